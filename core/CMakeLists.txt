@@ -1,0 +1,14 @@
+find_package(Eigen3 CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
+find_package(TBB CONFIG REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+add_library(som_core STATIC ${sources})
+add_library(somd::core ALIAS som_core)
+som_own_target(som_core)
+target_link_libraries(som_core
+  PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::function_ref
+  PRIVATE absl::flat_hash_map Eigen3::Eigen hwy::hwy TBB::tbb)
+# A multiply and an add fuse only where a kernel asks for it, so that the exact distance has the
+# same bits on every processor.
+target_compile_options(som_core PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off -fno-math-errno>)

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <stop_token>
+
+#include "core/analysis/quality.h"
+#include "core/base/status.h"
+#include "core/data/table.h"
+#include "core/map/map.h"
+#include "core/search/device.h"
+#include "core/search/match.h"
+
+namespace som {
+
+class Searcher;
+
+// A map made ready for new rows. Keep it, so that small requests do not pay for the preparation.
+// Safe to use from many threads.
+class Projector {
+ public:
+  explicit Projector(Map map);
+  ~Projector();
+
+  const Map& map() const { return map_; }
+
+  // The `k` best units of each raw row, in order.
+  absl::StatusOr<Matches> Project(const Table& table, int k, Device device = Device::kAuto,
+                                  const std::stop_token& stop = {}) const;
+
+  absl::StatusOr<Quality> Judge(const Table& table, Adjacency adjacency,
+                                Device device = Device::kAuto,
+                                const std::stop_token& stop = {}) const;
+
+ private:
+  Map map_;
+  std::unique_ptr<const Searcher> searcher_;
+};
+
+}  // namespace som

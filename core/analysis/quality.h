@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/map/grid.h"
+#include "core/search/match.h"
+
+namespace som {
+
+// Rows without a known value are counted, and left out of every other figure. Weights play no part.
+struct Quality {
+  int64_t rows = 0;
+  int64_t empty_rows = 0;
+  double quantization_error = 0;  // The mean distance to the winner.
+  double median_quantization_error = 0;
+  double topographic_error = 0;  // The share of rows whose two best units do not touch.
+  std::vector<int64_t> hits;     // The rows that each unit wins.
+};
+
+// `matches` has the two best units of each row, or the only one on a map of one unit.
+Quality MeasureQuality(const Grid& grid, const Matches& matches, Adjacency adjacency);
+
+}  // namespace som

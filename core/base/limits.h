@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+
+namespace som {
+
+inline constexpr int64_t kMaxColumns = 2'000'000;
+inline constexpr int64_t kMaxUnits = 4'000'000;
+// Units x features. Training keeps several arrays of this many 8-byte numbers.
+inline constexpr int64_t kMaxCodebookValues = int64_t{1} << 28;
+inline constexpr int64_t kMaxEpochs = 1'000'000;
+
+}  // namespace som

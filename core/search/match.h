@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/base/matrix.h"
+
+namespace som {
+
+// The unit of a row that has no known value.
+inline constexpr int32_t kNoUnit = -1;
+
+struct Match {
+  int32_t unit;     // Row of the codebook, or kNoUnit.
+  double distance;  // As Distance() gives it; NaN with kNoUnit.
+
+  bool operator==(const Match&) const = default;
+};
+
+// For each row its k nearest units, nearest first. Exact ties go to the lowest unit.
+using Matches = MatrixOf<Match>;
+
+}  // namespace som
