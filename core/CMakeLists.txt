@@ -12,3 +12,6 @@ target_link_libraries(som_core
 # A multiply and an add fuse only where a kernel asks for it, so that the exact distance has the
 # same bits on every processor.
 target_compile_options(som_core PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off -fno-math-errno>)
+# Plain loops over every value of a table, which only these options turn into vector code.
+set_source_files_properties(data/normalization.cc data/table.cc
+  PROPERTIES COMPILE_OPTIONS "-ftree-vectorize;-fno-trapping-math")

@@ -32,6 +32,7 @@ struct FeatureSpace {
 absl::StatusOr<FeatureSpace> FitFeatureSpace(const Table& table, NormalizeMethod method);
 
 // The table's column for each feature: by name, or by position when either side has no names.
+// Names must be equal, except that a blank and `_` stand for each other, as in `.cod` files.
 absl::StatusOr<std::vector<int64_t>> MatchColumns(const FeatureSpace& space, const Table& table);
 
 // The table's raw rows as the map sees them. Shares the table's memory where nothing changes.

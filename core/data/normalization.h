@@ -24,6 +24,9 @@ struct NormalizeStep {
 // What is done to one column, first step first. Missing values stay missing.
 using Normalization = std::vector<NormalizeStep>;
 
+// True if every step has the parameters that its method needs, and they can be used.
+bool IsValid(const Normalization& steps);
+
 double Normalize(const Normalization& steps, double value);
 double Denormalize(const Normalization& steps, double value);
 
@@ -34,5 +37,9 @@ std::vector<Normalization> FitNormalizations(const Numbers& numbers, std::span<c
 // The columns `slots` of `numbers`, each through its normalisation and then rounded to float32.
 Matrix NormalizeColumns(const Numbers& numbers, std::span<const int64_t> slots,
                         std::span<const Normalization> normalizations);
+
+// The same, into `out`. Returns false if some value came out infinite.
+bool NormalizeColumnsInto(const Numbers& numbers, std::span<const int64_t> slots,
+                          std::span<const Normalization> normalizations, MatrixSpan<float> out);
 
 }  // namespace som

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -61,9 +62,12 @@ class Table {
 
   int64_t rows() const;
   const std::vector<Column>& columns() const;
+  // The numeric columns all have names, or none has.
   bool has_names() const;
   const Numbers& numbers() const;
   std::span<const TextColumn> texts() const;
+  // Keeps the memory of numbers() alive.
+  std::shared_ptr<const void> owner() const;
 
   // Where `column` is within numbers() or texts().
   int64_t SlotOf(int64_t column) const;
@@ -71,11 +75,14 @@ class Table {
   // Any column as text: numbers in their shortest exact spelling.
   TextColumn AsText(int64_t column) const;
 
-  // The same rows with other roles for the chosen columns.
+  // The same rows with other roles for the chosen columns. Columns that lose their role to a
+  // chosen one are ignored.
   absl::StatusOr<Table> WithRoles(const RoleChoices& choices) const;
 
  private:
   struct Values;
+  const Values& values() const;
+
   std::vector<Column> columns_;
   std::shared_ptr<const Values> values_;
 };
@@ -84,7 +91,17 @@ class Table {
 // The error lists the columns that there are.
 absl::StatusOr<int64_t> FindColumn(std::span<const Column> columns, const std::string& name);
 
+// For each column, the role that `choices` gives it, if any.
+absl::StatusOr<std::vector<std::optional<Role>>> ChosenRoles(std::span<const Column> columns,
+                                                             const RoleChoices& choices);
+
+// For messages: the first few names, as `"a", "b" and 7 more`.
+std::string ListNames(std::span<const Column> columns);
+
 // For messages: `column "mass"`, or `column 3` where it has no name.
 std::string DescribeColumn(const std::string& name, int64_t index);
+
+// The index of the first infinite value in row-major order, if there is one.
+std::optional<int64_t> FindInfinity(const Numbers& numbers);
 
 }  // namespace som

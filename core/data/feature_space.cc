@@ -1,0 +1,174 @@
+#include "core/data/feature_space.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/match.h"
+#include "core/base/parallel.h"
+#include "core/data/text.h"
+
+namespace som {
+namespace {
+
+constexpr int64_t kNoColumn = -1;
+
+std::vector<int64_t> SlotsOf(const Table& table, std::vector<int64_t> columns) {
+  for (int64_t& column : columns) column = table.SlotOf(column);
+  return columns;
+}
+
+std::string Describe(const Table& table, int64_t column) {
+  return DescribeColumn(table.columns()[column].name, column);
+}
+
+// Gives each name that has no column yet the one free column whose name has the same key.
+template <typename KeyOf>
+void MatchByKey(std::span<const std::string> names, std::span<const Column> columns, KeyOf key_of,
+                std::vector<int64_t>& matched) {
+  if (std::ranges::count(matched, kNoColumn) == 0) return;
+  std::vector<bool> taken(columns.size());
+  for (const int64_t column : matched) {
+    if (column != kNoColumn) taken[column] = true;
+  }
+  absl::flat_hash_map<decltype(key_of(names[0])), int64_t> free;
+  free.reserve(columns.size());
+  for (int64_t i = 0; i < std::ssize(columns); ++i) {
+    if (taken[i]) continue;
+    const auto [entry, added] = free.try_emplace(key_of(columns[i].name), i);
+    if (!added) entry->second = kNoColumn;
+  }
+  for (size_t j = 0; j < names.size(); ++j) {
+    if (matched[j] != kNoColumn) continue;
+    if (const auto entry = free.find(key_of(names[j])); entry != free.end()) {
+      matched[j] = std::exchange(entry->second, kNoColumn);
+    }
+  }
+}
+
+absl::Status AbsentColumn(const std::string& name, std::span<const Column> columns) {
+  for (const Column& column : columns) {
+    if (absl::EqualsIgnoreCase(column.name, name)) {
+      return Invalid("the map needs column %s, but the rows spell it %s; rename it", Quote(name),
+                     Quote(column.name));
+    }
+  }
+  return Invalid("the map needs column %s, but the rows have only %s", Quote(name),
+                 ListNames(columns));
+}
+
+absl::StatusOr<std::vector<int64_t>> MatchByName(std::span<const std::string> names,
+                                                 std::span<const Column> columns) {
+  std::vector<int64_t> matched(names.size(), kNoColumn);
+  for (size_t j = 0; j < std::min(names.size(), columns.size()); ++j) {
+    if (names[j] == columns[j].name) matched[j] = j;
+  }
+  MatchByKey(
+      names, columns, [](std::string_view name) { return name; }, matched);
+  MatchByKey(names, columns, WithoutBlanks, matched);
+  for (size_t j = 0; j < names.size(); ++j) {
+    if (matched[j] == kNoColumn) return AbsentColumn(names[j], columns);
+    if (columns[matched[j]].text) {
+      return Invalid("the map needs numbers in column %s, but it holds text", Quote(names[j]));
+    }
+  }
+  return matched;
+}
+
+absl::StatusOr<std::vector<double>> WeightsOf(const Table& table) {
+  const std::vector<int64_t> columns = table.ColumnsWith(Role::kWeight);
+  if (columns.empty()) return std::vector<double>();
+  std::vector<double> weights(table.rows());
+  const auto copy = [&, slot = table.SlotOf(columns[0])](auto numbers) {
+    for (int64_t row = 0; row < numbers.rows(); ++row) weights[row] = numbers(row, slot);
+  };
+  std::visit(copy, table.numbers());
+  for (size_t row = 0; row < weights.size(); ++row) {
+    if (std::isfinite(weights[row]) && weights[row] >= 0) continue;
+    return Invalid("row %d, %s: the weight is %s; give a number, 0 or more", row + 1,
+                   Describe(table, columns[0]),
+                   std::isnan(weights[row]) ? "missing" : absl::StrFormat("%g", weights[row]));
+  }
+  return weights;
+}
+
+bool ChangesNothing(const FeatureSpace& space, std::span<const int64_t> slots, MatrixView numbers) {
+  for (int64_t j = 0; j < std::ssize(slots); ++j) {
+    if (slots[j] != j || !space.normalizations[j].empty()) return false;
+  }
+  return std::ssize(slots) == numbers.cols();
+}
+
+}  // namespace
+
+absl::StatusOr<FeatureSpace> FitFeatureSpace(const Table& table, NormalizeMethod method) {
+  if (table.rows() == 0) return Invalid("there are no rows to train on");
+  const std::vector<int64_t> columns = table.ColumnsWith(Role::kFeature);
+  if (columns.empty()) {
+    return Invalid(
+        "there are no features to train on: every column (%s) holds text or has another role",
+        ListNames(table.columns()));
+  }
+  FeatureSpace space;
+  space.normalizations = FitNormalizations(table.numbers(), SlotsOf(table, columns), method);
+  for (size_t j = 0; j < columns.size(); ++j) {
+    if (!IsValid(space.normalizations[j])) {
+      return Invalid(
+          "%s has values too large to normalise; rescale it, or leave it out with --ignore",
+          Describe(table, columns[j]));
+    }
+    if (table.has_names()) space.names.push_back(table.columns()[columns[j]].name);
+  }
+  return space;
+}
+
+absl::StatusOr<std::vector<int64_t>> MatchColumns(const FeatureSpace& space, const Table& table) {
+  if (!space.names.empty() && table.has_names()) return MatchByName(space.names, table.columns());
+  std::vector<int64_t> columns = table.ColumnsWith(Role::kFeature);
+  if (std::ssize(columns) != space.dimension()) {
+    return Invalid(
+        "the map has %d features but the rows have %d; they are matched by position, because the "
+        "%s no column names%s",
+        space.dimension(), columns.size(), table.has_names() ? "map has" : "rows have",
+        std::ssize(columns) > space.dimension() ? "; leave the others out with --ignore" : "");
+  }
+  return columns;
+}
+
+absl::StatusOr<Samples> ToSamples(const FeatureSpace& space, const Table& table) {
+  SOM_ASSIGN_OR_RETURN(const std::vector<int64_t> columns, MatchColumns(space, table));
+  SOM_ASSIGN_OR_RETURN(std::vector<double> weights, WeightsOf(table));
+  const std::vector<int64_t> slots = SlotsOf(table, columns);
+  if (const auto* floats = std::get_if<MatrixView>(&table.numbers());
+      floats != nullptr && ChangesNothing(space, slots, *floats)) {
+    return Samples{*floats, std::move(weights), table.owner()};
+  }
+
+  const auto rows =
+      std::make_shared<Matrix>(Matrix::Uninitialized(table.rows(), space.dimension()));
+  if (!NormalizeColumnsInto(table.numbers(), slots, space.normalizations, *rows)) {
+    const int64_t at = FindInfinity(rows->view()).value_or(0);
+    return Invalid(
+        "row %d, %s: the value is too large for float32, even after the map's normalisation; "
+        "correct it or rescale the column",
+        at / rows->cols() + 1, Describe(table, columns[at % rows->cols()]));
+  }
+  return Samples{rows->view(), std::move(weights), rows};
+}
+
+MatrixOf<double> ToOriginalUnits(const FeatureSpace& space, MatrixView normalized) {
+  constexpr int64_t kValuesPerBlock = 1 << 15;
+  auto original = MatrixOf<double>::Uninitialized(normalized.rows(), normalized.cols());
+  const int64_t block = 1 + kValuesPerBlock / (1 + normalized.cols());
+  ParallelFor(normalized.rows(), block, [&](int64_t begin, int64_t end) {
+    for (int64_t row = begin; row < end; ++row) {
+      for (int64_t j = 0; j < normalized.cols(); ++j) {
+        original(row, j) = Denormalize(space.normalizations[j], normalized(row, j));
+      }
+    }
+  });
+  return original;
+}
+
+}  // namespace som
