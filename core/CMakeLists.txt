@@ -11,7 +11,8 @@ target_link_libraries(som_core
   PRIVATE absl::flat_hash_map Eigen3::Eigen hwy::hwy TBB::tbb)
 # A multiply and an add fuse only where a kernel asks for it, so that the exact distance has the
 # same bits on every processor.
-target_compile_options(som_core PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off -fno-math-errno>)
+target_compile_options(som_core PRIVATE
+  $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd>)
 # Plain loops over every value of a table, which only these options turn into vector code.
 set_source_files_properties(data/normalization.cc data/table.cc
   PROPERTIES COMPILE_OPTIONS "-ftree-vectorize;-fno-trapping-math")

@@ -1,4 +1,5 @@
 find_package(GTest CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 include(GoogleTest)
 

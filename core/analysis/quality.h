@@ -18,7 +18,9 @@ struct Quality {
   std::vector<int64_t> hits;     // The rows that each unit wins.
 };
 
-// `matches` has the two best units of each row, or the only one on a map of one unit.
+// How many matches a row MeasureQuality needs.
+inline int MatchesForQuality(const Grid& grid) { return grid.units() == 1 ? 1 : 2; }
+
 Quality MeasureQuality(const Grid& grid, const Matches& matches, Adjacency adjacency);
 
 }  // namespace som

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -74,7 +75,12 @@ class Grid {
   std::array<double, 3> Position(int32_t unit) const;
 
   // In the grid's metric and the short way round. Exact, so it can be compared with a radius.
-  double SquaredDistance(Cell a, Cell b) const;
+  double SquaredDistance(Cell a, Cell b) const { return SquaredDistance(a, b, spec_.metric); }
+
+  // The moves from `cell` to the places that touch it, as if the grid had no edges.
+  std::vector<Cell> Steps(Cell cell, Adjacency adjacency) const;
+  // Where a step leads: across the seam where the grid wraps, and nowhere past an edge.
+  std::optional<Cell> Move(Cell cell, Cell step) const;
 
   bool Touch(int32_t a, int32_t b, Adjacency adjacency) const;
   // The other units that touch `unit`, in rising order.
@@ -83,6 +89,8 @@ class Grid {
   bool operator==(const Grid&) const = default;
 
  private:
+  double SquaredDistance(Cell a, Cell b, GridMetric metric) const;
+
   GridSpec spec_;
 };
 

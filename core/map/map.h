@@ -23,6 +23,8 @@ struct Map {
   bool operator==(const Map&) const = default;
 };
 
+absl::Status CheckCodebookSize(int64_t units, int64_t features);
+
 // Checks that the parts fit each other, are within the limits and are finite.
 absl::Status Validate(const Map& map);
 

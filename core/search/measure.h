@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/enum_names.h"
+#include "core/base/status.h"
 
 namespace som {
 
@@ -22,6 +23,8 @@ struct Measure {
 
   bool operator==(const Measure&) const = default;
 };
+
+absl::Status Validate(const Measure& measure, int64_t features);
 
 // The distance that defines winners: float64, in one order of summation, with the same bits on
 // every processor. Faster searches only rule units out; this settles every close call.

@@ -4,6 +4,7 @@ som_own_target(core_test)
 target_compile_definitions(core_test PRIVATE SOM_TEST_DATA="tests/data")
 # Test bodies are slow to optimise and quick to run.
 target_compile_options(core_test PRIVATE -O0)
+set_source_files_properties(support/plain.cc support/synthetic.cc PROPERTIES COMPILE_OPTIONS -O2)
 target_link_libraries(core_test PRIVATE
   somd::core hwy::hwy GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
 gtest_discover_tests(core_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST)

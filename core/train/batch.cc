@@ -1,0 +1,144 @@
+#include "core/train/batch.h"
+
+#include <algorithm>
+#include <atomic>
+#include <vector>
+
+#include "core/base/parallel.h"
+#include "core/map/smoother.h"
+#include "core/train/engine.h"
+#include "core/train/schedule.h"
+
+namespace som {
+namespace {
+
+// The rows on which each epoch's error is measured.
+class Probes {
+ public:
+  explicit Probes(MatrixView rows) : all_rows_(rows) {
+    const int64_t count = std::min<int64_t>(rows.rows(), 1024);
+    for (int64_t i = 0; i < count; ++i) rows_.push_back(i * rows.rows() / count);
+    winners_.resize(count);
+  }
+
+  std::span<const int64_t> rows() const { return rows_; }
+  std::span<int32_t> winners() { return winners_; }
+
+  double MeanDistance(const Map& map) const {
+    std::vector<double> distances(rows_.size());
+    ParallelFor(
+        std::ssize(rows_), CeilDiv(1 << 16, all_rows_.cols()), [&](int64_t begin, int64_t end) {
+          for (int64_t i = begin; i < end; ++i) {
+            if (winners_[i] == kNoUnit) continue;
+            distances[i] =
+                Distance(map.measure, all_rows_.row(rows_[i]), map.codebook.row(winners_[i]));
+          }
+        });
+    double sum = 0;
+    for (const double distance : distances) sum += distance;
+    return sum / std::max<int64_t>(1, std::ssize(rows_) - std::ranges::count(winners_, kNoUnit));
+  }
+
+ private:
+  MatrixView all_rows_;
+  std::vector<int64_t> rows_;
+  std::vector<int32_t> winners_;
+};
+
+// Turns per-unit sums into the next codebook.
+class Updater {
+ public:
+  Updater(const Map& map, const SumsFormat& format, const ColumnSummary& summary)
+      : format_(format), summary_(summary), smoother_(map.grid, map.neighborhood, format.width()) {
+    for (const double scale : format.value_scales) unscale_.push_back(format.weight_scale / scale);
+  }
+
+  // Returns whether any value changed.
+  bool Update(const UnitSums& sums, double radius, const std::stop_token& stop, Matrix& codebook) {
+    const int64_t block = CeilDiv(1 << 14, sums.cols());
+    ParallelFor(sums.rows(), block, [&, values = smoother_.values()](int64_t begin, int64_t end) {
+      for (int64_t unit = begin; unit < end; ++unit) {
+        std::ranges::copy(sums.row(unit), &values(unit, 0));
+      }
+    });
+    smoother_.Smooth(radius, stop);
+    std::atomic<bool> changed = false;
+    ParallelFor(sums.rows(), block, [&, values = smoother_.values()](int64_t begin, int64_t end) {
+      bool any = false;
+      for (int64_t unit = begin; unit < end; ++unit) {
+        any |= Divide(&values(unit, 0), &codebook(unit, 0));
+      }
+      if (any) changed = true;
+    });
+    return changed;
+  }
+
+ private:
+  bool Divide(const double* sums, float* unit) const {
+    // Below this a weight has lost its precision to underflow. Such a unit keeps its value.
+    constexpr double kLeastWeight = 1e-290;
+    bool changed = false;
+    for (int64_t j = 0; j < format_.features(); ++j) {
+      const double weight = sums[format_.WeightColumn(j)];
+      if (weight < kLeastWeight) continue;
+      // A mean lies within its column's range, and rounding must not take it out.
+      const auto mean = static_cast<float>(
+          std::min(std::max(sums[j] / weight * unscale_[j], summary_.least[j]), summary_.most[j]));
+      changed |= mean != unit[j];
+      unit[j] = mean;
+    }
+    return changed;
+  }
+
+  const SumsFormat& format_;
+  const ColumnSummary& summary_;
+  std::vector<double> unscale_;
+  Smoother smoother_;
+};
+
+}  // namespace
+
+absl::Status TrainBatch(const Samples& samples, const ColumnSummary& summary,
+                        std::span<const Phase> phases, const ProgressCallback& progress,
+                        const std::stop_token& stop, TrainResult& result) {
+  Map& map = result.map;
+  int64_t epochs = 0;
+  for (const Phase& phase : phases) epochs += phase.epochs;
+  const SumsFormat format(summary);
+  SOM_ASSIGN_OR_RETURN(const std::unique_ptr<Engine> engine,
+                       MakeEngine({samples, map.measure, format, map.grid.units(), epochs + 1},
+                                  result.resolved.device));
+  result.resolved.device = engine->device();
+
+  Probes probes(samples.rows);
+  Updater updater(map, format, summary);
+  UnitSums sums = UnitSums::Uninitialized(map.grid.units(), format.width());
+  EpochRecord record;
+  bool changed = true;
+  for (int32_t p = 0; p < std::ssize(phases); ++p) {
+    for (int64_t epoch = 0; epoch < phases[p].epochs; ++epoch) {
+      const double radius = RadiusAt(phases[p], epoch);
+      // An unchanged codebook has the same sums again, and at the same radius the same update.
+      if (changed) {
+        SOM_RETURN_IF_ERROR(
+            engine->SumByWinner(map.codebook, sums, probes.rows(), probes.winners(), stop));
+        record.quantization_error = probes.MeanDistance(map);
+      }
+      if (changed || radius != record.radius) {
+        changed = updater.Update(sums, radius, stop, map.codebook);
+      }
+      SOM_RETURN_IF_ERROR(CheckStop(stop));
+      record.phase = p;
+      record.radius = radius;
+      result.history.push_back(record);
+      if (progress) progress(std::ssize(result.history), epochs, record);
+    }
+  }
+
+  SOM_ASSIGN_OR_RETURN(const Matches matches,
+                       engine->FindNearest(map.codebook, MatchesForQuality(map.grid), stop));
+  result.quality = MeasureQuality(map.grid, matches, Adjacency::kWithDiagonals);
+  return absl::OkStatus();
+}
+
+}  // namespace som

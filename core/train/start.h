@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <stop_token>
+
+#include "core/base/status.h"
+#include "core/data/feature_space.h"
+#include "core/math/column_summary.h"
+#include "core/train/train.h"
+
+namespace som {
+
+// What the options and the start settle before any value of the table is read.
+struct Plan {
+  GridSpec grid;
+  bool sized = false;  // False: the size is to come from the data.
+  Neighborhood neighborhood;
+  Measure measure;
+};
+
+// Refuses options that contradict the start, or each other.
+absl::StatusOr<Plan> MakePlan(const TrainOptions& options, const Start& start, int64_t features);
+
+// A map before its first epoch, and the rows as it sees them.
+struct Beginning {
+  Map map;
+  Samples samples;
+  ColumnSummary summary;
+};
+
+// `options` has `init` and `normalize` set wherever they apply.
+absl::StatusOr<Beginning> Begin(const Table& table, const TrainOptions& options, const Start& start,
+                                const Plan& plan, const std::stop_token& stop);
+
+}  // namespace som
