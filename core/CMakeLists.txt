@@ -1,6 +1,9 @@
 find_package(Eigen3 CONFIG REQUIRED)
+find_package(FastFloat CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_library(som_core STATIC ${sources})
@@ -9,10 +12,14 @@ som_own_target(som_core)
 target_link_libraries(som_core
   PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::function_ref
   PRIVATE absl::flat_hash_map Eigen3::Eigen hwy::hwy TBB::tbb)
+# Headers alone, so a program that links the core needs none of these.
+target_link_libraries(som_core PRIVATE
+  $<BUILD_INTERFACE:FastFloat::fast_float> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+target_include_directories(som_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 # A multiply and an add fuse only where a kernel asks for it, so that the exact distance has the
 # same bits on every processor.
 target_compile_options(som_core PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd>)
-# Plain loops over every value of a table, which only these options turn into vector code.
+# Plain loops over every value of a table, which -O2 alone does not turn into vector code.
 set_source_files_properties(data/normalization.cc data/table.cc
-  PROPERTIES COMPILE_OPTIONS "-ftree-vectorize;-fno-trapping-math")
+  PROPERTIES COMPILE_OPTIONS -ftree-vectorize)

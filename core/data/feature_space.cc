@@ -14,11 +14,6 @@ namespace {
 
 constexpr int64_t kNoColumn = -1;
 
-std::vector<int64_t> SlotsOf(const Table& table, std::vector<int64_t> columns) {
-  for (int64_t& column : columns) column = table.SlotOf(column);
-  return columns;
-}
-
 std::string Describe(const Table& table, int64_t column) {
   return DescribeColumn(table.columns()[column].name, column);
 }
@@ -80,11 +75,8 @@ absl::StatusOr<std::vector<double>> WeightsOf(const Table& table) {
   const std::vector<int64_t> columns = table.ColumnsWith(Role::kWeight);
   if (columns.empty()) return std::vector<double>();
   std::vector<double> weights(table.rows());
-  const auto copy = [&, slot = table.SlotOf(columns[0])](auto numbers) {
-    for (int64_t row = 0; row < numbers.rows(); ++row) weights[row] = numbers(row, slot);
-  };
-  std::visit(copy, table.numbers());
   for (size_t row = 0; row < weights.size(); ++row) {
+    weights[row] = table.NumberAt(row, columns[0]);
     if (std::isfinite(weights[row]) && weights[row] >= 0) continue;
     return Invalid("row %d, %s: the weight is %s; give a number, 0 or more", row + 1,
                    Describe(table, columns[0]),
@@ -111,7 +103,7 @@ absl::StatusOr<FeatureSpace> FitFeatureSpace(const Table& table, NormalizeMethod
         ListNames(table.columns()));
   }
   FeatureSpace space;
-  space.normalizations = FitNormalizations(table.numbers(), SlotsOf(table, columns), method);
+  space.normalizations = FitNormalizations(table.numbers(), table.SlotsOf(columns), method);
   for (size_t j = 0; j < columns.size(); ++j) {
     if (!IsValid(space.normalizations[j])) {
       return Invalid(
@@ -139,7 +131,7 @@ absl::StatusOr<std::vector<int64_t>> MatchColumns(const FeatureSpace& space, con
 absl::StatusOr<Samples> ToSamples(const FeatureSpace& space, const Table& table) {
   SOM_ASSIGN_OR_RETURN(const std::vector<int64_t> columns, MatchColumns(space, table));
   SOM_ASSIGN_OR_RETURN(std::vector<double> weights, WeightsOf(table));
-  const std::vector<int64_t> slots = SlotsOf(table, columns);
+  const std::vector<int64_t> slots = table.SlotsOf(columns);
   if (const auto* floats = std::get_if<MatrixView>(&table.numbers());
       floats != nullptr && ChangesNothing(space, slots, *floats)) {
     return Samples{*floats, std::move(weights), table.owner()};

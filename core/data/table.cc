@@ -66,18 +66,8 @@ bool IsWellFormed(const TextColumn& text, int64_t rows) {
 
 template <typename T>
 absl::StatusOr<Table> TableOfFeatures(MatrixOf<T> rows, std::span<const std::string> names) {
-  if (!names.empty() && std::ssize(names) != rows.cols()) {
-    return Invalid("there are %d names for %d columns", names.size(), rows.cols());
-  }
-  std::vector<Column> columns(rows.cols());
-  for (size_t i = 0; i < names.size(); ++i) columns[i].name = names[i];
-  if (const std::optional<int64_t> at = FindInfinity(rows.view())) {
-    const int64_t col = *at % rows.cols();
-    return Invalid("row %d, %s is infinite; use NaN for a missing value", *at / rows.cols() + 1,
-                   DescribeColumn(columns[col].name, col));
-  }
   const auto owner = std::make_shared<const MatrixOf<T>>(std::move(rows));
-  return Table::Create(std::move(columns), owner->view(), owner);
+  return Table::FromMatrix(owner->view(), owner, names);
 }
 
 template <typename T>
@@ -142,6 +132,22 @@ absl::StatusOr<Table> Table::FromMatrix(MatrixOf<double> rows, std::span<const s
   return TableOfFeatures(std::move(rows), names);
 }
 
+absl::StatusOr<Table> Table::FromMatrix(Numbers rows, std::shared_ptr<const void> owner,
+                                        std::span<const std::string> names) {
+  const int64_t cols = std::visit([](auto matrix) { return matrix.cols(); }, rows);
+  if (!names.empty() && std::ssize(names) != cols) {
+    return Invalid("there are %d names for %d columns", names.size(), cols);
+  }
+  std::vector<Column> columns(cols);
+  for (size_t i = 0; i < names.size(); ++i) columns[i].name = names[i];
+  if (const std::optional<int64_t> at = FindInfinity(rows)) {
+    const int64_t col = *at % cols;
+    return Invalid("row %d, %s is infinite; use NaN for a missing value", *at / cols + 1,
+                   DescribeColumn(columns[col].name, col));
+  }
+  return Create(std::move(columns), rows, std::move(owner));
+}
+
 const Table::Values& Table::values() const {
   static const Values empty;
   return values_ ? *values_ : empty;
@@ -154,6 +160,15 @@ const Numbers& Table::numbers() const { return values().numbers; }
 std::span<const TextColumn> Table::texts() const { return values().texts; }
 std::shared_ptr<const void> Table::owner() const { return values().owner; }
 int64_t Table::SlotOf(int64_t column) const { return values().slots[column]; }
+
+std::vector<int64_t> Table::SlotsOf(std::vector<int64_t> columns) const {
+  for (int64_t& column : columns) column = SlotOf(column);
+  return columns;
+}
+
+double Table::NumberAt(int64_t row, int64_t column) const {
+  return std::visit([&](auto matrix) -> double { return matrix(row, SlotOf(column)); }, numbers());
+}
 
 std::vector<int64_t> Table::ColumnsWith(Role role) const {
   std::vector<int64_t> found;

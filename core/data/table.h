@@ -59,6 +59,9 @@ class Table {
                                           std::span<const std::string> names = {});
   static absl::StatusOr<Table> FromMatrix(MatrixOf<double> rows,
                                           std::span<const std::string> names = {});
+  // The same in memory that `owner` keeps alive.
+  static absl::StatusOr<Table> FromMatrix(Numbers rows, std::shared_ptr<const void> owner,
+                                          std::span<const std::string> names = {});
 
   int64_t rows() const;
   const std::vector<Column>& columns() const;
@@ -71,6 +74,9 @@ class Table {
 
   // Where `column` is within numbers() or texts().
   int64_t SlotOf(int64_t column) const;
+  std::vector<int64_t> SlotsOf(std::vector<int64_t> columns) const;
+  // One value of a numeric column. Bulk work goes through numbers().
+  double NumberAt(int64_t row, int64_t column) const;
   std::vector<int64_t> ColumnsWith(Role role) const;
   // Any column as text: numbers in their shortest exact spelling.
   TextColumn AsText(int64_t column) const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -19,6 +20,11 @@ Bytes OwnBytes(std::string content);
 
 // Maps a file, which must not change while the result or anything read from it lives.
 absl::StatusOr<Bytes> MapFile(const std::string& path);
+
+template <typename T>
+std::string_view BytesOf(std::span<T> values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+}
 
 // Takes what a writer produces, piece by piece. An error stops the writer.
 using ByteSink = absl::FunctionRef<absl::Status(std::string_view)>;

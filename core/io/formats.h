@@ -22,7 +22,7 @@ absl::StatusOr<Format> FormatOfName(const std::string& file_name);
 
 // What is unset is found from the file.
 struct ReadOptions {
-  std::string file_name;  // For messages, and as a hint to the format. Never opened.
+  std::string file_name;  // Starts each message, and hints at the format. Never opened.
   std::optional<Format> format;
   std::optional<bool> header;
   std::optional<char> delimiter;
@@ -44,6 +44,7 @@ absl::StatusOr<Table> Concatenate(std::span<const Table> tables);
 // Reads prototypes from `.cod`, `.npy` or `.csv`, and puts them in unit order.
 absl::StatusOr<Codebook> ReadCodebook(const Bytes& bytes, const ReadOptions& options);
 
+// CSV holds every column, SOM_PAK text all but the ignored ones, and `.npy` the features.
 absl::Status WriteTable(const Table& table, Format format, ByteSink sink);
 
 // Writes the prototypes, in original units unless `normalized`.

@@ -1,0 +1,134 @@
+#include "core/io/cells.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "absl/strings/ascii.h"
+#include "core/base/enum_names.h"
+#include "core/data/text.h"
+#include "fast_float/fast_float.h"
+
+namespace som {
+namespace {
+
+// Returns how many bytes at the start of `text` make a number.
+size_t ParseStart(std::string_view text, char decimal_mark, double& value) {
+  const fast_float::parse_options options(fast_float::chars_format::general, decimal_mark);
+  return fast_float::from_chars_advanced(text.data(), text.data() + text.size(), value, options)
+             .ptr -
+         text.data();
+}
+
+std::optional<double> ParseNumber(std::string_view text, char decimal_mark) {
+  constexpr std::string_view kTypesetMinus = "\xE2\x88\x92";
+  const bool negative = text.starts_with(kTypesetMinus);
+  if (negative || text.starts_with('+')) {
+    text.remove_prefix(negative ? kTypesetMinus.size() : 1);
+    if (text.starts_with('-')) return std::nullopt;
+  }
+  double value = 0;
+  if (text.empty() || ParseStart(text, decimal_mark, value) != text.size()) return std::nullopt;
+  return negative ? -value : value;
+}
+
+std::optional<double> ParseGrouped(std::string_view text, char decimal_mark) {
+  for (const char separator : {decimal_mark == '.' ? ',' : '.', ' ', '\''}) {
+    if (!HasGroupedDigits(text, separator)) continue;
+    std::string plain(text);
+    std::erase(plain, separator);
+    return ParseNumber(plain, decimal_mark);
+  }
+  return std::nullopt;
+}
+
+bool IsUsualMarker(std::string_view text) {
+  constexpr std::array<std::string_view, 7> kMarkers = {"", "NA", "N/A", "#N/A", "null", "x", "?"};
+  return std::ranges::any_of(kMarkers, [&](auto marker) { return SameName(marker, text); });
+}
+
+}  // namespace
+
+CellReader::CellReader(char decimal_mark, std::span<const std::string> missing, bool grouping)
+    : decimal_mark_(decimal_mark), grouping_(grouping) {
+  for (const std::string& marker : missing) {
+    const std::string& text = missing_texts_.emplace_back(Trim(marker));
+    if (const std::optional<double> number = ParseNumber(text, decimal_mark)) {
+      missing_numbers_.push_back(*number);
+    }
+  }
+}
+
+bool CellReader::IsUsersMarker(std::string_view text) const {
+  return std::ranges::find(missing_texts_, text) != missing_texts_.end();
+}
+
+bool CellReader::IsUsersMarker(double value) const {
+  return std::ranges::find(missing_numbers_, value) != missing_numbers_.end();
+}
+
+Reading CellReader::Read(std::string_view text) const {
+  text = Trim(text);
+  if (IsUsersMarker(text)) return {CellKind::kMissing};
+  std::optional<double> number = ParseNumber(text, decimal_mark_);
+  if (!number && grouping_) number = ParseGrouped(text, decimal_mark_);
+  if (number) {
+    if (std::isnan(*number) || IsUsersMarker(*number)) return {CellKind::kMissing};
+    return {std::isinf(*number) ? CellKind::kInfinite : CellKind::kNumber, *number};
+  }
+  if (IsUsualMarker(text)) return {CellKind::kMissing};
+  const bool foreign = ParseNumber(text, decimal_mark_ == '.' ? ',' : '.') ||
+                       ParseGrouped(text, '.') || ParseGrouped(text, ',');
+  return {foreign ? CellKind::kForeign : CellKind::kWord};
+}
+
+Reading CellReader::Next(FieldReader& fields, Field& field) const {
+  double value = 0;
+  const size_t size =
+      fields.IsDelimiter(decimal_mark_) ? 0 : ParseStart(fields.rest(), decimal_mark_, value);
+  if (size > 0 && std::isfinite(value) && !IsUsersMarker(value) && fields.SkipIfField(size)) {
+    return {CellKind::kNumber, value};
+  }
+  field = fields.Next();
+  return Read(field.text);
+}
+
+bool HasGroupedDigits(std::string_view text, char separator) {
+  const auto take_digits = [&] {
+    const size_t count = std::ranges::find_if_not(text, absl::ascii_isdigit) - text.begin();
+    text.remove_prefix(count);
+    return count;
+  };
+  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
+  if (text.starts_with('0')) return false;
+  if (const size_t lead = take_digits(); lead < 1 || lead > 3) return false;
+  if (!text.starts_with(separator)) return false;
+  while (text.starts_with(separator)) {
+    text.remove_prefix(1);
+    if (take_digits() != 3) return false;
+  }
+  return text.empty() || text.starts_with('.') || text.starts_with(',');
+}
+
+std::optional<int64_t> ParseCount(std::string_view text) {
+  int64_t count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (error != std::errc() || end != text.data() + text.size() || count < 0) return std::nullopt;
+  return count;
+}
+
+absl::Status NotANumber(std::string_view text, const Field& field, CellKind kind,
+                        const std::string& column, const std::string& advice) {
+  const char* problem = "is not a number; correct it, or name it with --missing if it marks a gap";
+  if (kind == CellKind::kInfinite) {
+    problem = "is infinite or too large; correct it, or name it with --missing to make it a gap";
+  } else if (kind == CellKind::kForeign) {
+    problem =
+        "has another decimal mark or a thousands separator; correct it, or give the file's decimal "
+        "mark with --decimal";
+  }
+  return Invalid("line %d, %s: %s %s%s", LineOf(text, field.text), column, Quote(field.text),
+                 problem, advice);
+}
+
+}  // namespace som

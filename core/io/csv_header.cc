@@ -1,0 +1,236 @@
+#include "core/io/csv_header.h"
+
+#include <algorithm>
+#include <span>
+
+#include "core/base/limits.h"
+#include "core/data/text.h"
+#include "core/io/csv.h"
+
+namespace som {
+namespace {
+
+using Fields = std::span<const Field>;
+
+bool IsFilled(const Field& field) { return !field.text.empty(); }
+
+bool IsComment(Fields fields) {
+  return !fields[0].quoted && fields[0].text.starts_with('#') && fields[0].text != "#N/A";
+}
+
+// What a record holds in the columns that are numeric.
+struct Tally {
+  int64_t numbers = 0;
+  int64_t words = 0;
+  int64_t empty = 0;  // Apart from the first column, which often has no name.
+};
+
+class HeaderFinder {
+ public:
+  HeaderFinder(std::string_view text, const CsvDialect& dialect, const FeatureSpace* features)
+      : text_(text),
+        cells_(dialect.cells),
+        features_(features),
+        head_(HeadOf(text, dialect.syntax)),
+        width_(UsualWidth(head_)),
+        numeric_(width_) {
+    std::vector<int64_t> balance(width_);
+    for (const Fields fields : head_) {
+      for (size_t j = 0; j < width_ && fields.size() == width_; ++j) {
+        const CellKind kind = KindOf(fields[j]);
+        const bool is_number = kind != CellKind::kWord && kind != CellKind::kMissing;
+        // Words above a column's first number may be a title or its name, so they do not count.
+        if (is_number || balance[j] != 0)
+          balance[j] += is_number ? 3 : -2 * (kind == CellKind::kWord);
+        numeric_[j] = balance[j] > 0;
+      }
+    }
+  }
+
+  absl::StatusOr<CsvHeader> Find(std::optional<bool> header) {
+    if (head_.empty()) return Invalid("the file is empty");
+    if (static_cast<int64_t>(width_) > kMaxColumns) {
+      return Invalid("the file has more columns than the limit of %d", kMaxColumns);
+    }
+    size_t start = FindStart();
+    std::vector<Field> names;
+    if (header != false) {
+      SOM_ASSIGN_OR_RETURN(const bool is_header, IsHeader(start, header.has_value()));
+      if (is_header) {
+        names = head_[start];
+      } else if (start > 0) {
+        SOM_ASSIGN_OR_RETURN(names, UnevenHeader(head_[start - 1], head_[start]));
+        start -= !names.empty();
+      }
+      if (names.empty() && header == true) names = head_[start];
+    }
+    for (const Fields title : std::span(head_).first(start)) {
+      if (std::ranges::all_of(title, [&](const Field& f) { return IsNumber(f); })) {
+        return Ragged(text_, head_[start][0].text, head_[start].size(), title[0].text,
+                      title.size());
+      }
+    }
+
+    CsvHeader found{.present = !names.empty(), .first_line = head_[start][0].text};
+    found.names.resize(found.present ? names.size() : width_);
+    for (size_t j = 0; j < names.size(); ++j) {
+      if (names[j].broken) return BrokenQuote(text_, names[j]);
+      found.names[j] = Trim(CsvText(names[j]));
+    }
+    if (found.present && found.names[0].starts_with("# ")) found.names[0].erase(0, 2);
+    found.has_row_names =
+        names.size() > 1 && (found.names[0].empty() || found.names[0] == "Unnamed: 0");
+    found.quotes_everything = std::ranges::all_of(head_.back(), &Field::quoted);
+    return found;
+  }
+
+ private:
+  CellKind KindOf(const Field& field) const { return cells_.Read(field.text).kind; }
+  bool IsNumber(const Field& field) const { return KindOf(field) == CellKind::kNumber; }
+
+  Tally TallyOf(Fields fields) const {
+    Tally tally;
+    int64_t crosses = 0;
+    for (size_t j = 0; j < std::min(width_, fields.size()); ++j) {
+      if (!numeric_[j]) continue;
+      const CellKind kind = KindOf(fields[j]);
+      tally.words += kind == CellKind::kWord;
+      tally.numbers += kind != CellKind::kWord && kind != CellKind::kMissing;
+      tally.empty += j > 0 && fields[j].text.empty();
+      crosses += SameName(fields[j].text, "x");
+    }
+    // On its own, x is a likelier name than a gap.
+    if (crosses == 1 && tally.numbers == 0) ++tally.words;
+    return tally;
+  }
+
+  // The first record of the table's width that is not a title, padded out as spreadsheets do.
+  size_t FindStart() const {
+    std::optional<size_t> last_of_words;
+    std::optional<size_t> first_of_data;
+    for (size_t i = 0; i < head_.size(); ++i) {
+      if (head_[i].size() != width_) continue;
+      const auto [numbers, words, empty] = TallyOf(head_[i]);
+      const int64_t filled = std::ranges::count_if(head_[i], IsFilled);
+      if (empty == 0 && (filled > 1 || width_ <= 2)) {
+        if (words > numbers && numbers == 0) return i;
+        return last_of_words.value_or(first_of_data.value_or(i));
+      }
+      const bool is_title = filled == 1 && words == 1 && IsFilled(head_[i][0]);
+      if (first_of_data || is_title) continue;
+      (words > numbers ? last_of_words : first_of_data) = i;
+    }
+    const auto has_width = [&](Fields fields) { return fields.size() == width_; };
+    return last_of_words.value_or(
+        first_of_data.value_or(std::ranges::find_if(head_, has_width) - head_.begin()));
+  }
+
+  // True if there are three or more numbers, and they rise in equal steps, as years do.
+  bool IsSeries(Fields fields) const {
+    std::vector<double> values;
+    for (const Field& field : fields) {
+      if (IsNumber(field)) values.push_back(cells_.Read(field.text).value);
+    }
+    for (size_t i = 2; i < values.size(); ++i) {
+      if (values[i] - values[i - 1] != values[1] - values[0]) return false;
+    }
+    return values.size() >= 3 && values[1] > values[0];
+  }
+
+  bool NamesFeatures(Fields fields) const {
+    if (features_ == nullptr || features_->names.empty()) return false;
+    const auto has = [&](const std::string& name) {
+      return std::ranges::find(fields, std::string_view(name), &Field::text) != fields.end();
+    };
+    return has(features_->names.front()) && has(features_->names.back());
+  }
+
+  absl::StatusOr<bool> IsHeader(size_t index, bool promised) const {
+    const Fields first = head_[index];
+    const Tally tally = TallyOf(first);
+    if (tally.words > tally.numbers || NamesFeatures(first)) return true;
+    if (std::ranges::count(numeric_, true) == 0) {
+      return std::ranges::any_of(first, [&](auto& f) { return KindOf(f) == CellKind::kWord; });
+    }
+    const Fields next = head_[std::min(index + 1, head_.size() - 1)];
+    const auto is_bare_number = [&](const Field& f) { return !f.quoted && IsNumber(f); };
+    if (tally.numbers > 0 && std::ranges::all_of(first, &Field::quoted) &&
+        std::ranges::any_of(next, is_bare_number)) {
+      return true;
+    }
+    // pandas numbers the columns that have no names, and leaves the index's name empty.
+    const bool counts = IsSeries(first) && !IsSeries(next);
+    if (first.size() > 2 && first[0].text.empty() && first[1].text == "0" && first[2].text == "1" &&
+        (counts || first.size() == 3)) {
+      return true;
+    }
+    if (tally.words == 0 && !(counts && (first[0].text == "0" || !IsNumber(first[0]))))
+      return false;
+    if (promised) return true;
+    return Invalid(
+        "line %d could be column names or a row of data; say which with --header or --no-header",
+        LineOf(text_, first[0].text));
+  }
+
+  // The names in a line of another width above the first row, or none if it is a title.
+  absl::StatusOr<std::vector<Field>> UnevenHeader(std::vector<Field> names, Fields row) const {
+    const auto filled = [](Fields fields) -> size_t {
+      return std::find_if(fields.rbegin(), fields.rend(), IsFilled).base() - fields.begin();
+    };
+    const size_t found = names.size();
+    const std::string_view line = names[0].text;
+    const bool is_comment = IsComment(names);
+    if (std::ranges::any_of(names, [&](auto& f) { return IsNumber(f); })) {
+      if (is_comment || filled(names) < 2) return std::vector<Field>();
+      return Ragged(text_, row[0].text, width_, line, found);
+    }
+    if (names[0].text == "#" && found == width_ + 1)
+      return std::vector(names.begin() + 1, names.end());
+    if (is_comment) return std::vector<Field>();
+    names.resize(filled(names));
+    // Only the header ends in a delimiter, or only the rows do.
+    if (found != width_ && names.size() >= filled(row) && names.size() <= width_) return names;
+    // R's write.table gives its row names no field in the header.
+    if (found + 1 == width_ &&
+        (names[0].quoted || !IsNumber(row[0]) || (found > 1 && row[0].text == "1"))) {
+      names.insert(names.begin(), Field{});
+      return names;
+    }
+    if (names.size() == 1 && width_ > 2) return std::vector<Field>();
+    return Invalid(
+        "line %d has %d fields but line %d has %d; correct the header, check --delimiter and "
+        "--decimal, or pass --no-header if it is a title",
+        LineOf(text_, line), found, LineOf(text_, row[0].text), width_);
+  }
+
+  std::string_view text_;
+  const CellReader& cells_;
+  const FeatureSpace* features_;
+  FieldRows head_;
+  size_t width_;
+  std::vector<bool> numeric_;
+};
+
+}  // namespace
+
+absl::StatusOr<CsvHeader> FindHeader(std::string_view text, const CsvDialect& dialect,
+                                     std::optional<bool> header, const FeatureSpace* features) {
+  return HeaderFinder(text, dialect, features).Find(header);
+}
+
+absl::Status Ragged(std::string_view text, std::string_view record, size_t found,
+                    std::string_view first_line, size_t wanted) {
+  return Invalid(
+      "line %d has %d field%s but line %d has %d; give each row the same columns, or check "
+      "--delimiter",
+      LineOf(text, record), found, found == 1 ? "" : "s", LineOf(text, first_line), wanted);
+}
+
+absl::Status BrokenQuote(std::string_view text, const Field& field) {
+  return Invalid(
+      "line %d: the quotes in %s do not pair up; close the field with a quote, and double any "
+      "quote inside it",
+      LineOf(text, field.text), Quote(field.text));
+}
+
+}  // namespace som
