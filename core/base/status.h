@@ -21,15 +21,18 @@ inline absl::Status CheckStop(const std::stop_token& stop) {
 
 }  // namespace som
 
-#define SOM_RETURN_IF_ERROR(expression)                                                \
-  do {                                                                                 \
-    if (::absl::Status som_status = (expression); !som_status.ok()) return som_status; \
-  } while (false)
+#define SOM_RETURN_IF_ERROR(...) \
+  SOM_RETURN_THROUGH(SOM_CONCAT(som_status_, __COUNTER__), __VA_ARGS__)
 
 #define SOM_ASSIGN_OR_RETURN(target, ...) \
   SOM_ASSIGN_THROUGH(SOM_CONCAT(som_result_, __COUNTER__), target, __VA_ARGS__)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `target` may be a declaration.
+#define SOM_RETURN_THROUGH(status, ...)                                     \
+  do {                                                                      \
+    if (::absl::Status status = (__VA_ARGS__); !status.ok()) return status; \
+  } while (false)
+
 #define SOM_ASSIGN_THROUGH(result, target, ...) \
   auto result = (__VA_ARGS__);                  \
   if (!result.ok()) return result.status();     \
