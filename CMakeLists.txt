@@ -25,6 +25,11 @@ endfunction()
 find_package(absl CONFIG REQUIRED)
 
 add_subdirectory(core)
+if(SOM_BUILD_SERVICE)
+  add_subdirectory(proto)
+  add_subdirectory(client)
+  add_subdirectory(server)
+endif()
 
 if(SOM_BUILD_TESTS)
   enable_testing()

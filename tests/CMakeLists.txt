@@ -4,3 +4,8 @@ find_package(nlohmann_json CONFIG REQUIRED)
 include(GoogleTest)
 
 add_subdirectory(core)
+if(SOM_BUILD_SERVICE)
+  add_subdirectory(server)
+  add_subdirectory(client)
+  add_subdirectory(e2e)
+endif()

@@ -1,0 +1,19 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
+
+add_library(som_client STATIC client.cc private_server.cc source.cc)
+add_library(somd::client ALIAS som_client)
+som_own_target(som_client)
+target_link_libraries(som_client
+  PUBLIC som_proto absl::status absl::statusor absl::strings absl::str_format
+  PRIVATE ZLIB::ZLIB)
+target_compile_options(som_client PRIVATE -O1)
+
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cc)
+add_executable(som ${sources})
+som_own_target(som)
+target_link_libraries(som PRIVATE somd::client CLI11::CLI11)
+target_compile_definitions(som PRIVATE SOM_VERSION="${PROJECT_VERSION}")
+# Only the printing of results is ever hot; elsewhere, optimisation would only cost compile time.
+target_compile_options(som PRIVATE -O0)
+set_source_files_properties(cli/query_commands.cc cli/output.cc PROPERTIES COMPILE_OPTIONS -O1)

@@ -1,0 +1,159 @@
+#include "client/cli/command.h"
+
+#include <cstdio>
+
+#include "CLI/CLI.hpp"
+#include "client/cli/fields.h"
+#include "client/cli/output.h"
+#include "client/cli/text.h"
+
+namespace som::cli {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kBadUsage = 2;
+constexpr int kInterrupted = 130;
+constexpr size_t kHelpIndent = 34;
+
+int Report(const absl::Status& status, const std::string& advice = "") {
+  if (status.ok()) return 0;
+  absl::FPrintF(stderr, "som: %s%s [%s]\n", Printable(std::string(status.message())), advice,
+                absl::StatusCodeToString(status.code()));
+  return absl::IsCancelled(status) ? kInterrupted : kFailure;
+}
+
+const CLI::App& Innermost(const CLI::App& app) {
+  return app.get_subcommands().empty() ? app : Innermost(*app.get_subcommands().front());
+}
+
+std::string FullName(const CLI::App& app) {
+  return app.get_parent() == nullptr ? app.get_name()
+                                     : FullName(*app.get_parent()) + " " + app.get_name();
+}
+
+}  // namespace
+
+struct Command::Program {
+  std::vector<std::shared_ptr<void>> kept;
+  std::string server;
+  bool json = false;
+  Action chosen;
+};
+
+Declared Declared::Required(bool required) const { return Declared(option_->required(required)); }
+
+Declared Declared::Repeatable() const {
+  if (option_->get_positional()) option_->expected(1, -1)->allow_extra_args();
+  return Declared(option_->take_all());
+}
+
+Declared Declared::Excludes(Declared other) const {
+  return Declared(option_->excludes(other.option_));
+}
+
+Declared Declared::Needs(Declared other) const { return Declared(option_->needs(other.option_)); }
+
+int Command::Main(int argc, char** argv, void (*declare)(const Command&)) {
+  CLI::App app("Trains Self-Organizing Maps and answers questions about them.", "som");
+  app.set_version_flag("--version", "som " SOM_VERSION);
+  app.get_formatter()->column_width(kHelpIndent);
+  app.require_subcommand(0, 1);
+  Program program;
+  const Command som(program, app);
+  declare(som);
+  som.AddCommonOptions();
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    absl::FPrintF(stderr, "som: %s\nSee `%s --help`.\n", Printable(error.what()),
+                  FullName(Innermost(app)));
+    return kBadUsage;
+  }
+  if (!program.chosen) {
+    std::fputs(app.help().c_str(), stderr);
+    return kBadUsage;
+  }
+
+  const absl::StatusOr<client::Client> client = client::Client::Connect(program.server);
+  if (!client.ok()) return Report(client.status());
+  absl::Status status = program.chosen({*client, program.json});
+  status.Update(FlushOutput());
+  return Report(status, absl::IsUnavailable(status)
+                            ? "; is the server at " + Printable(client->location()) + " running?"
+                            : "");
+}
+
+Command Command::Subcommand(const std::string& name, const std::string& help) const {
+  return {*program_, *app_->add_subcommand(name, help)->footer("")};
+}
+
+Command Command::Under(const std::string& heading) const {
+  Command command = *this;
+  command.heading_ = heading;
+  return command;
+}
+
+void Command::Examples(const std::vector<std::string>& lines) const {
+  std::string footer = "Examples:";
+  for (const std::string& line : lines) footer += "\n  " + line;
+  app_->footer(footer);
+}
+
+void Command::Run(Action action) const {
+  AddCommonOptions();
+  app_->callback([program = program_, action = std::move(action)] { program->chosen = action; });
+}
+
+void Command::AddCommonOptions() const {
+  Text({"--server", "ADDRESS", "HOST:PORT or unix:PATH (default: SOM_SERVER, or a private server)"},
+       program_->server);
+  Flag("--json", "Print the API's message as JSON", program_->json);
+}
+
+void Command::Hold(std::shared_ptr<void> value) const {
+  program_->kept.push_back(std::move(value));
+}
+
+Declared Command::Add(const Argument& argument, Parser parse) const {
+  const auto parse_all = [name = argument.names,
+                          parse = std::move(parse)](const CLI::results_t& values) {
+    for (const std::string& value : values) {
+      const absl::Status status = parse(value);
+      if (!status.ok()) throw CLI::ValidationError(name, std::string(status.message()));
+    }
+    return true;
+  };
+  CLI::Option* option = app_->add_option(argument.names, parse_all, argument.help);
+  return Declared(
+      option->type_name(argument.value)->group(heading_)->required(option->get_positional()));
+}
+
+Declared Command::Text(const Argument& argument, std::string& target) const {
+  return Add(argument, [&target](const std::string& value) {
+    target = value;
+    return CheckUtf8(value);
+  });
+}
+
+Declared Command::Field(Argument argument, google::protobuf::Message& message,
+                        const std::string& field) const {
+  const google::protobuf::FieldDescriptor& found = FindField(message, field);
+  if (found.enum_type() != nullptr) argument.value = Choices(*found.enum_type());
+  const Declared declared = Add(argument, [&message, &found](const std::string& value) {
+    return SetField(message, found, value);
+  });
+  return found.is_repeated() ? declared.Repeatable() : declared;
+}
+
+Declared Command::Flag(const std::string& names, const std::string& help,
+                       std::function<void()> set) const {
+  return Declared(app_->add_flag_callback(names, std::move(set), help)->group(heading_));
+}
+
+Declared Command::Flag(const std::string& names, const std::string& help, bool& target) const {
+  return Flag(names, help, [&target] { target = true; });
+}
+
+}  // namespace som::cli

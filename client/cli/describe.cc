@@ -1,0 +1,212 @@
+#include "client/cli/describe.h"
+
+#include <map>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "client/cli/text.h"
+#include "proto/conventions.h"
+
+namespace som::cli {
+namespace {
+
+using v1::WordFor;
+
+constexpr int64_t kListed = 8;
+
+// "a, b, c and 7 more", of `count` in all.
+std::string FirstFew(std::vector<std::string> items, int64_t count) {
+  if (std::ssize(items) > kListed) items.resize(kListed);
+  const int64_t rest = count - std::ssize(items);
+  return absl::StrJoin(items, ", ") + (rest > 0 ? " and " + Grouped(rest) + " more" : "");
+}
+
+std::string Figure(double value) {
+  const bool plain = value == 0 || (value >= 0.001 && value < 1e6);
+  return plain ? absl::StrFormat("%.3f", value) : absl::StrFormat("%.3g", value);
+}
+
+void AddRoles(const v1::ColumnSummary& columns, Lines& lines) {
+  std::map<v1::Role, std::vector<std::string>> names;
+  for (const v1::Column& column : columns.first()) {
+    const std::string name =
+        column.name().empty() ? absl::StrFormat("column %d", column.number()) : column.name();
+    names[column.role()].push_back(column.text() ? name + " (text)" : name);
+  }
+  int64_t told = 0;
+  for (const auto& [role, listed] : names) {
+    const bool features = role == v1::ROLE_FEATURE;
+    const int64_t count = features ? columns.feature_count() : std::ssize(listed);
+    lines.push_back({features ? "features" : WordFor(role), FirstFew(listed, count)});
+    told += count;
+  }
+  if (told < columns.count()) {
+    lines.push_back({"", "and " + Count(columns.count() - told, "more non-feature column")});
+  }
+}
+
+std::string SizeOf(const v1::Map& map) {
+  const v1::GridSize& size = map.options().size();
+  return absl::StrFormat("%dx%d", size.rows(), size.cols()) +
+         (size.has_layers() ? absl::StrFormat("x%d", size.layers()) : "");
+}
+
+void AddTraining(const v1::Map& map, Lines& lines) {
+  const v1::TrainOptions& options = map.options();
+  std::vector<std::string> phases;
+  for (const v1::Phase& phase : options.phases().phases()) {
+    phases.push_back(absl::StrFormat("%s at radius %.3g to %.3g", Count(phase.epochs(), "epoch"),
+                                     phase.radius_start(), phase.radius_end()));
+  }
+  const std::string start =
+      map.init_from().empty() ? WordFor(options.init()) + " start" : "from " + map.init_from();
+  if (options.normalize() != v1::NORMALIZE_UNSPECIFIED) {
+    lines.push_back({"normalisation", WordFor(options.normalize())});
+  }
+  lines.push_back({"training", absl::StrFormat("%s, %s neighbourhood, seed %d, on %s", start,
+                                               WordFor(options.neighborhood()), options.seed(),
+                                               WordFor(options.device()))});
+  if (!phases.empty()) lines.push_back({"schedule", FirstFew(phases, std::ssize(phases))});
+}
+
+// A Map has the same figures as a Quality.
+template <typename Figures>
+std::string RowsOf(const Figures& figures) {
+  return Count(figures.rows(), "row") +
+         (figures.empty_rows() > 0 ? ", " + Grouped(figures.empty_rows()) + " empty" : "");
+}
+
+template <typename Figures>
+void AddErrors(const Figures& figures, Lines& lines) {
+  lines.push_back(
+      {"quantization error", absl::StrFormat("%s (median %s)", Figure(figures.quantization_error()),
+                                             Figure(figures.median_quantization_error()))});
+  lines.push_back({"topographic error", Figure(figures.topographic_error())});
+}
+
+std::string EpochsOf(const v1::Job& job) {
+  const v1::Progress& progress = job.progress();
+  if (progress.epochs_total() == 0) return "-";
+  return absl::StrFormat("%d/%d", progress.epochs_done(), progress.epochs_total());
+}
+
+std::string MapOf(const v1::Job& job) {
+  return job.has_result() ? RevisionName(job.result()) : job.spec().map();
+}
+
+double SecondsOf(const google::protobuf::Timestamp& time) {
+  return static_cast<double>(time.seconds()) + time.nanos() * 1e-9;
+}
+
+}  // namespace
+
+std::string RevisionName(const v1::Map& map) {
+  return absl::StrFormat("%s@%d", map.name(), map.revision());
+}
+
+std::string DescribeDataset(const v1::Dataset& dataset) {
+  Lines lines = {
+      {"dataset", dataset.name()},
+      {"size", Count(dataset.rows(), "row") + ", " + Count(dataset.columns().count(), "column") +
+                   ", " + Count(dataset.size_bytes(), "byte")}};
+  AddRoles(dataset.columns(), lines);
+  lines.push_back({"created", LocalTime(dataset.create_time())});
+  return Aligned(lines);
+}
+
+std::string DescribeDatasets(const v1::ListDatasetsResponse& list) {
+  Lines lines = {{"NAME", "ROWS", "COLUMNS", "FEATURES", "CREATED"}};
+  for (const v1::Dataset& dataset : list.datasets()) {
+    lines.push_back({dataset.name(), Grouped(dataset.rows()), Grouped(dataset.columns().count()),
+                     Grouped(dataset.columns().feature_count()), LocalTime(dataset.create_time())});
+  }
+  return Aligned(lines);
+}
+
+std::string DescribeJob(const v1::Job& job) {
+  Lines lines = {{"job", std::to_string(job.id())},
+                 {"state", WordFor(job.state())},
+                 {"map", MapOf(job)},
+                 {"dataset", job.dataset()},
+                 {"epochs", EpochsOf(job)},
+                 {"created", LocalTime(job.create_time())}};
+  if (job.progress().has_seconds_left()) {
+    lines.push_back({"time left", Duration(job.progress().seconds_left())});
+  }
+  if (job.has_start_time() && job.has_end_time()) {
+    lines.push_back({"ran for", Duration(SecondsOf(job.end_time()) - SecondsOf(job.start_time()))});
+  }
+  if (job.has_result()) AddErrors(job.result(), lines);
+  if (job.has_error()) lines.push_back({"error", job.error().message()});
+  return Aligned(lines);
+}
+
+std::string DescribeJobs(const v1::ListJobsResponse& list) {
+  Lines lines = {{"JOB", "STATE", "EPOCHS", "MAP", "DATASET", "CREATED"}};
+  for (const v1::Job& job : list.jobs()) {
+    lines.push_back({std::to_string(job.id()), WordFor(job.state()), EpochsOf(job), MapOf(job),
+                     job.dataset(), LocalTime(job.create_time())});
+  }
+  return Aligned(lines);
+}
+
+std::string DescribeMap(const v1::Map& map) {
+  const bool trained = map.has_quantization_error();
+  Lines lines = {{"map", RevisionName(map) + (trained ? "" : ", imported")}};
+  if (!map.tags().empty()) lines.push_back({"tags", absl::StrJoin(map.tags(), ", ")});
+  if (trained) lines.push_back({"dataset", map.dataset() + ", " + RowsOf(map)});
+  AddRoles(map.columns(), lines);
+  if (const auto& mask = map.options().mask(); !mask.empty()) {
+    std::vector<std::string> weights;
+    for (const double weight : mask) weights.push_back(absl::StrFormat("%g", weight));
+    lines.push_back({"mask", FirstFew(weights, map.columns().feature_count())});
+  }
+  lines.push_back({"grid", SizeOf(map) + " " + WordFor(map.options().lattice()) + " " +
+                               WordFor(map.options().shape())});
+  if (trained) {
+    AddTraining(map, lines);
+    AddErrors(map, lines);
+  }
+  for (const std::string& note : map.notes()) lines.push_back({"note", note});
+  return Aligned(lines);
+}
+
+std::string DescribeMaps(const v1::ListMapsResponse& list) {
+  Lines lines = {{"MAP", "SIZE", "FEATURES", "QE", "TE", "CREATED", "TAGS"}};
+  for (const v1::Map& map : list.maps()) {
+    const bool trained = map.has_quantization_error();
+    lines.push_back({RevisionName(map), SizeOf(map), Grouped(map.columns().feature_count()),
+                     trained ? Figure(map.quantization_error()) : "-",
+                     trained ? Figure(map.topographic_error()) : "-", LocalTime(map.create_time()),
+                     absl::StrJoin(map.tags(), ",")});
+  }
+  return Aligned(lines);
+}
+
+std::string DescribeQuality(const v1::Quality& quality) {
+  Lines lines = {{"measured on", RowsOf(quality)}};
+  AddErrors(quality, lines);
+  return Aligned(lines);
+}
+
+std::string DescribeColumns(const v1::Columns& columns) {
+  const bool masked = !columns.columns().empty() && columns.columns(0).has_mask();
+  Lines lines = {{"COLUMN", "ROLE", "KIND", "NAME", masked ? "MASK" : ""}};
+  for (const v1::Column& column : columns.columns()) {
+    lines.push_back({std::to_string(column.number()), WordFor(column.role()),
+                     column.text() ? "text" : "number", column.name(),
+                     masked ? absl::StrFormat("%g", column.mask()) : ""});
+  }
+  return Aligned(lines);
+}
+
+std::string DescribeHistory(const v1::History& history) {
+  Lines lines = {{"EPOCH", "PHASE", "RADIUS", "QE"}};
+  for (const v1::Epoch& epoch : history.epochs()) {
+    lines.push_back({std::to_string(lines.size()), std::to_string(epoch.phase() + 1),
+                     Figure(epoch.radius()), Figure(epoch.quantization_error())});
+  }
+  return Aligned(lines);
+}
+
+}  // namespace som::cli

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "client/source.h"
+#include "som/v1/dataset_service.pb.h"
+#include "som/v1/job_service.pb.h"
+#include "som/v1/map_service.pb.h"
+#include "som/v1/query_service.pb.h"
+#include "som/v1/status_service.pb.h"
+
+namespace som::client {
+
+// Takes a streamed reply piece by piece. An error ends the call, and is what the call returns.
+template <typename Piece>
+using Receiver = absl::FunctionRef<absl::Status(const Piece&)>;
+
+// One two-way stream, on one revision of a map. For one thread at a time.
+class ProjectionStream {
+ public:
+  virtual ~ProjectionStream() = default;
+  // Sends rows and waits for their answer. After an error, the stream only repeats it.
+  virtual absl::Status Project(const Source& rows, Receiver<v1::Projection> receive) = 0;
+};
+
+// The API of proto/som/v1, which documents each call. Where a call takes a Source, that stands for
+// the request's `rows`. Lists come whole, with their pages or chunks joined. Copies share one
+// connection, and all are safe to use from many threads.
+class Client {
+ public:
+  // `address` is HOST:PORT or unix:PATH. Empty: SOM_SERVER, or else the user's private server,
+  // which is started if need be.
+  static absl::StatusOr<Client> Connect(std::string address = "");
+
+  // The address, or the private server's folder.
+  const std::string& location() const;
+  absl::StatusOr<v1::ServerStatus> GetStatus() const;
+
+  absl::StatusOr<v1::Dataset> CreateDataset(const std::string& name, const Source& rows,
+                                            const std::string& request_id = "") const;
+  absl::StatusOr<v1::Dataset> GetDataset(const std::string& name) const;
+  absl::StatusOr<v1::ListDatasetsResponse> ListDatasets() const;
+  absl::StatusOr<v1::Columns> ListColumns(const std::string& dataset) const;
+  absl::Status ExportDataset(const v1::ExportDatasetRequest& request,
+                             Receiver<v1::FileChunk> receive) const;
+  absl::Status DeleteDataset(const std::string& name) const;
+
+  // `codebook` goes with `spec.init_codebook`.
+  absl::StatusOr<v1::Job> CreateJob(const v1::JobSpec& spec, const Source& rows,
+                                    const std::optional<Source>& codebook = std::nullopt,
+                                    const std::string& request_id = "") const;
+  absl::StatusOr<v1::Job> GetJob(int64_t id) const;
+  absl::StatusOr<v1::ListJobsResponse> ListJobs() const;
+  absl::Status WatchJob(int64_t id, Receiver<v1::Job> receive) const;
+  // The map that the job made, or the error that it failed with, or CANCELLED.
+  absl::StatusOr<v1::Map> AwaitJob(
+      int64_t id, absl::FunctionRef<void(const v1::Job&)> observe = [](const v1::Job&) {}) const;
+  absl::StatusOr<v1::Job> CancelJob(int64_t id) const;
+  absl::StatusOr<v1::Job> ResumeJob(int64_t id) const;
+
+  absl::StatusOr<v1::Map> GetMap(const std::string& name) const;
+  // With a name: that map's revisions.
+  absl::StatusOr<v1::ListMapsResponse> ListMaps(const std::string& name = "") const;
+  absl::StatusOr<v1::Columns> ListFeatures(const std::string& map) const;
+  absl::StatusOr<v1::History> ListEpochs(const std::string& map) const;
+  absl::StatusOr<v1::Map> TagMap(const v1::TagMapRequest& request) const;
+  absl::StatusOr<v1::Map> ImportMap(const v1::ImportMapRequest& request,
+                                    const Source& codebook) const;
+  absl::Status ExportMap(const v1::ExportMapRequest& request,
+                         Receiver<v1::FileChunk> receive) const;
+  absl::Status DeleteMap(const std::string& name) const;
+
+  // For a few rows, which are in the request.
+  absl::StatusOr<v1::Projection> Project(const v1::ProjectRequest& request) const;
+  std::unique_ptr<ProjectionStream> StreamProject(const v1::ProjectRequest& request) const;
+  absl::StatusOr<v1::Quality> MeasureQuality(const v1::QualityRequest& request,
+                                             const Source& rows) const;
+  absl::StatusOr<v1::Hits> CountHits(const v1::HitsRequest& request,
+                                     const std::optional<Source>& rows = std::nullopt) const;
+  absl::StatusOr<v1::UMatrix> GetUMatrix(const v1::UMatrixRequest& request) const;
+
+ private:
+  struct Connection;
+  explicit Client(std::shared_ptr<Connection> connection) : connection_(std::move(connection)) {}
+
+  std::shared_ptr<Connection> connection_;
+};
+
+}  // namespace som::client

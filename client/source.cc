@@ -1,0 +1,112 @@
+#include "client/source.h"
+
+#include <zlib.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+#include "core/base/status.h"
+#include "proto/conventions.h"
+
+namespace som::client {
+namespace {
+
+absl::Status SendFile(const File& file, const v1::ReadOptions& options, bool is_last,
+                      Source::Sink sink) {
+  const bool is_stdin = file.path == "-";
+  const std::unique_ptr<FILE, int (*)(FILE*)> opened(
+      is_stdin ? nullptr : std::fopen(file.path.c_str(), "rbe"), std::fclose);
+  FILE* stream = is_stdin ? stdin : opened.get();
+  if (stream == nullptr) return absl::ErrnoToStatus(errno, "cannot open " + file.path);
+
+  v1::Rows part;
+  part.mutable_file()->set_name(!file.name.empty() ? file.name : is_stdin ? "stdin" : file.path);
+  *part.mutable_file()->mutable_options() = options;
+  for (bool ended = false; !ended; part.Clear()) {
+    std::string& data = *part.mutable_file()->mutable_data();
+    data.resize(v1::kChunkBytes);
+    data.resize(std::fread(data.data(), 1, data.size(), stream));
+    if (std::ferror(stream) != 0) return absl::ErrnoToStatus(errno, "cannot read " + file.path);
+    ended = std::feof(stream) != 0;
+    part.mutable_file()->set_crc32(
+        crc32_z(0, reinterpret_cast<const Bytef*>(data.data()), data.size()));
+    part.set_more(!ended || !is_last);
+    SOM_RETURN_IF_ERROR(sink(part));
+  }
+  return absl::OkStatus();
+}
+
+template <typename T>
+absl::Status SendPacked(std::span<const T> values, int64_t columns,
+                        std::span<const std::string> names, Source::Sink sink) {
+  do {
+    v1::Rows part;
+    v1::PackedRows& packed = *part.mutable_packed();
+    packed.set_column_count(columns);
+    int64_t room = v1::kChunkBytes;
+    for (; !names.empty() && room > 0; names = names.subspan(1)) {
+      packed.add_column_names(names[0]);
+      room -= std::ssize(names[0]) + 4;
+    }
+    const size_t count = std::min(values.size(), std::max<int64_t>(room, 0) / sizeof(T));
+    std::string& bytes = *(std::is_same_v<T, float> ? packed.mutable_float32()  //
+                                                    : packed.mutable_float64());
+    bytes.assign(reinterpret_cast<const char*>(values.data()), count * sizeof(T));
+    values = values.subspan(count);
+    part.set_more(!values.empty() || !names.empty());
+    SOM_RETURN_IF_ERROR(sink(part));
+  } while (!values.empty() || !names.empty());
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Source Source::Dataset(std::string name) {
+  return Source([name = std::move(name)](Sink sink) {
+    v1::Rows part;
+    part.set_dataset(name);
+    return sink(part);
+  });
+}
+
+Source Source::Files(std::vector<File> files, v1::ReadOptions options) {
+  return Source([files = std::move(files), options = std::move(options)](Sink sink) {
+    if (files.empty()) return Invalid("there are no files to send");
+    for (const File& file : files) {
+      SOM_RETURN_IF_ERROR(SendFile(file, options, &file == &files.back(), sink));
+    }
+    return absl::OkStatus();
+  });
+}
+
+Source Source::Packed(std::span<const float> values, int64_t columns,
+                      std::vector<std::string> names) {
+  return Source(
+      [=, all = std::move(names)](Sink to) { return SendPacked(values, columns, all, to); });
+}
+
+Source Source::Packed(std::span<const double> values, int64_t columns,
+                      std::vector<std::string> names) {
+  return Source(
+      [=, all = std::move(names)](Sink to) { return SendPacked(values, columns, all, to); });
+}
+
+Source Source::WithRoles(v1::RoleChoices roles) const {
+  Source source = *this;
+  source.roles_ = std::move(roles);
+  return source;
+}
+
+absl::Status Source::Send(Sink sink) const {
+  bool first = true;
+  return send_([&](v1::Rows& part) {
+    if (std::exchange(first, false)) *part.mutable_roles() = roles_;
+    return sink(part);
+  });
+}
+
+}  // namespace som::client

@@ -1,0 +1,22 @@
+find_package(Protobuf MODULE REQUIRED)
+find_package(gRPC CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(spdlog CONFIG REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(ZLIB REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS api/*.cc convert/*.cc jobs/*.cc store/*.cc)
+add_library(som_server STATIC ${sources} log.cc server.cc)
+som_own_target(som_server)
+target_link_libraries(som_server
+  PUBLIC somd::core som_proto
+  PRIVATE gRPC::grpc++_reflection spdlog::spdlog SQLite::SQLite3 ZLIB::ZLIB)
+target_compile_definitions(som_server PUBLIC SOM_VERSION="${PROJECT_VERSION}")
+# The work is done in the core; here, optimisation would only cost compile time.
+target_compile_options(som_server PRIVATE -O1)
+set_source_files_properties(store/blobs.cc PROPERTIES COMPILE_OPTIONS -O2)
+
+add_executable(somd main.cc lifetime.cc)
+som_own_target(somd)
+target_link_libraries(somd PRIVATE som_server CLI11::CLI11)
+target_compile_options(somd PRIVATE -O0)

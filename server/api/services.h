@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+
+#include "grpcpp/impl/service_type.h"
+#include "server/jobs/scheduler.h"
+#include "server/store/store.h"
+
+// The handlers of each service in proto/som/v1, which is their manual.
+namespace som::server {
+
+std::unique_ptr<grpc::Service> MakeDatasetService(Store& store);
+std::unique_ptr<grpc::Service> MakeMapService(Store& store);
+std::unique_ptr<grpc::Service> MakeQueryService(Store& store);
+std::unique_ptr<grpc::Service> MakeJobService(Store& store, Scheduler& scheduler);
+std::unique_ptr<grpc::Service> MakeStatusService(Store& store, Scheduler& scheduler, int threads);
+
+}  // namespace som::server

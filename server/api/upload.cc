@@ -1,0 +1,128 @@
+#include "server/api/upload.h"
+
+#include <zlib.h>
+
+#include <cstring>
+#include <utility>
+
+#include "core/base/limits.h"
+#include "server/convert/options.h"
+#include "server/store/names.h"
+
+namespace som::server {
+namespace {
+
+constexpr size_t kLongestFileName = 4096;
+
+template <typename T>
+absl::StatusOr<Table> TableOf(std::string_view bytes, int64_t columns,
+                              std::span<const std::string> names) {
+  auto rows = MatrixOf<T>::Uninitialized(bytes.size() / sizeof(T) / columns, columns);
+  std::memcpy(rows.data(), bytes.data(), bytes.size());
+  return Table::FromMatrix(std::move(rows), names);
+}
+
+}  // namespace
+
+absl::Status Upload::Add(const v1::Rows& part) {
+  if (part.source_case() == v1::Rows::SOURCE_NOT_SET) {
+    return Invalid("the request has no rows; set one of rows.dataset, rows.packed and rows.file");
+  }
+  if (kind_ == v1::Rows::SOURCE_NOT_SET) {
+    kind_ = part.source_case();
+    roles_ = part.roles();
+    dataset_ = part.dataset();
+    packed_.columns = part.packed().column_count();
+  } else if (kind_ != part.source_case() || part.has_dataset()) {
+    return Invalid("the parts of the rows must be all packed or all of files");
+  }
+  if (part.has_file()) SOM_RETURN_IF_ERROR(AddFilePart(part.file()));
+  if (part.has_packed()) SOM_RETURN_IF_ERROR(AddPacked(part.packed()));
+  if (!part.more()) {
+    Bytes& last = files_.empty() ? packed_.bytes : files_.back().bytes;
+    SOM_ASSIGN_OR_RETURN(last, spool_.Take());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Upload::AddFilePart(const v1::FilePart& part) {
+  if (!part.name().empty()) {
+    if (!files_.empty()) {
+      SOM_ASSIGN_OR_RETURN(files_.back().bytes, spool_.Take());
+    }
+    SOM_ASSIGN_OR_RETURN(ReadOptions options, FromApi(part.options()));
+    options.file_name = Shorten(part.name(), kLongestFileName);
+    options.roles = FromApi(roles_);
+    files_.push_back({.options = std::move(options)});
+  }
+  if (files_.empty()) return Invalid("the first part of a file needs its name");
+  const std::string& data = part.data();
+  if (part.has_crc32() &&
+      part.crc32() != crc32_z(0, reinterpret_cast<const Bytef*>(data.data()), data.size())) {
+    return absl::DataLossError(absl::StrFormat("%s was damaged on its way here; send it again",
+                                               files_.back().options.file_name));
+  }
+  return spool_.Append(data);
+}
+
+absl::Status Upload::AddPacked(const v1::PackedRows& part) {
+  packed_.names.insert(packed_.names.end(), part.column_names().begin(), part.column_names().end());
+  if (std::ssize(packed_.names) > kMaxColumns) {
+    return Invalid("a table has at most %d columns", kMaxColumns);
+  }
+  const std::string_view values(reinterpret_cast<const char*>(part.values().data()),
+                                part.values_size() * sizeof(double));
+  const std::pair<std::string_view, size_t> fields[] = {
+      {values, sizeof(double)}, {part.float32(), sizeof(float)}, {part.float64(), sizeof(double)}};
+  for (const auto& [bytes, value_size] : fields) {
+    if (bytes.empty()) continue;
+    if (packed_.value_size != 0 && packed_.value_size != value_size) {
+      return Invalid("packed rows must be all float32 or all float64");
+    }
+    packed_.value_size = value_size;
+    SOM_RETURN_IF_ERROR(spool_.Append(bytes));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Table> Upload::ReadFiles(const FeatureSpace* features) const {
+  std::vector<Table> tables;
+  for (const ReceivedFile& file : files_) {
+    SOM_ASSIGN_OR_RETURN(tables.emplace_back(), ReadTable(file.bytes, file.options, features));
+  }
+  if (tables.size() == 1) return std::move(tables[0]);
+  return Concatenate(tables);
+}
+
+absl::StatusOr<Table> Upload::Unpack() const {
+  const int64_t names = std::ssize(packed_.names);
+  const int64_t columns = packed_.columns == 0 ? names : packed_.columns;
+  const std::string_view bytes = packed_.bytes.view;
+  if (columns <= 0) return Invalid("packed rows need a positive column_count, or column_names");
+  if (names != 0 && names != columns) {
+    return Invalid("packed rows have %d column_names for %d columns", names, columns);
+  }
+  if (bytes.empty()) return Invalid("packed rows have no values");
+  if (bytes.size() % (packed_.value_size * columns) != 0) {
+    return Invalid("%g packed values do not make whole rows of %d columns",
+                   static_cast<double>(bytes.size()) / packed_.value_size, columns);
+  }
+  return packed_.value_size == sizeof(float) ? TableOf<float>(bytes, columns, packed_.names)
+                                             : TableOf<double>(bytes, columns, packed_.names);
+}
+
+absl::StatusOr<Table> Upload::ToTable(const FeatureSpace* features) const {
+  if (kind_ == v1::Rows::kFile) return ReadFiles(features);
+  SOM_ASSIGN_OR_RETURN(const Table table,
+                       kind_ == v1::Rows::kPacked ? Unpack() : store_->datasets.Open(dataset_));
+  return table.WithRoles(FromApi(roles_));
+}
+
+absl::StatusOr<Codebook> Upload::ToCodebook() const {
+  if (files_.size() > 1) return Invalid("a codebook is one file, not %d", files_.size());
+  if (!files_.empty()) return ReadCodebook(files_[0].bytes, files_[0].options);
+  SOM_ASSIGN_OR_RETURN(Table vectors, ToTable());
+  return Codebook{.vectors = std::move(vectors)};
+}
+
+}  // namespace som::server

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/io/formats.h"
+#include "server/store/spool.h"
+#include "server/store/store.h"
+#include "som/v1/rows.pb.h"
+
+namespace som::server {
+
+// Puts the parts of a Rows message together, and reads them as a table or a codebook.
+class Upload {
+ public:
+  explicit Upload(Store& store) : store_(&store), spool_(store.folder->blobs()) {}
+
+  absl::Status Add(const v1::Rows& part);
+
+  // These are for after the last part. `features` is as for ReadTable.
+  absl::StatusOr<Table> ToTable(const FeatureSpace* features = nullptr) const;
+  absl::StatusOr<Codebook> ToCodebook() const;
+
+  // Each is empty unless the rows are of that kind.
+  const std::string& dataset() const { return dataset_; }
+  std::string file_name() const { return files_.empty() ? "" : files_[0].options.file_name; }
+
+  const v1::RoleChoices& roles() const { return roles_; }
+
+ private:
+  struct ReceivedFile {
+    ReadOptions options;
+    Bytes bytes;
+  };
+  struct Packed {
+    int64_t columns = 0;
+    std::vector<std::string> names;
+    size_t value_size = 0;
+    Bytes bytes;
+  };
+
+  absl::Status AddFilePart(const v1::FilePart& part);
+  absl::Status AddPacked(const v1::PackedRows& part);
+  absl::StatusOr<Table> ReadFiles(const FeatureSpace* features) const;
+  absl::StatusOr<Table> Unpack() const;
+
+  Store* store_;
+  Spool spool_;  // Holds the last file, or the packed numbers.
+  v1::Rows::SourceCase kind_ = v1::Rows::SOURCE_NOT_SET;
+  v1::RoleChoices roles_;
+  std::string dataset_;
+  std::vector<ReceivedFile> files_;
+  Packed packed_;
+};
+
+}  // namespace som::server

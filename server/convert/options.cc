@@ -1,0 +1,113 @@
+#include "server/convert/options.h"
+
+#include "server/convert/enums.h"
+
+namespace som::server {
+namespace {
+
+absl::Status ReadSchedule(const v1::TrainOptions& message, Schedule& schedule) {
+  if (message.has_epochs()) {
+    schedule = EpochCounts{message.epochs().rough(), message.epochs().fine()};
+  } else if (message.has_phases()) {
+    auto& phases = schedule.emplace<std::vector<Phase>>();
+    for (const v1::Phase& phase : message.phases().phases()) {
+      phases.push_back({.epochs = phase.epochs(),
+                        .radius_start = phase.radius_start(),
+                        .radius_end = phase.radius_end()});
+    }
+  } else {
+    std::optional<TrainingLength> length;
+    SOM_RETURN_IF_ERROR(ReadEnum(message.length(), length));
+    if (length) schedule = *length;
+  }
+  return absl::OkStatus();
+}
+
+// Only a resolved schedule is written, and that is a list of phases.
+void WriteSchedule(const Schedule& schedule, v1::TrainOptions& message) {
+  const auto* phases = std::get_if<std::vector<Phase>>(&schedule);
+  if (phases == nullptr) return;
+  for (const Phase& phase : *phases) {
+    v1::Phase& added = *message.mutable_phases()->add_phases();
+    added.set_epochs(phase.epochs);
+    added.set_radius_start(phase.radius_start);
+    added.set_radius_end(phase.radius_end);
+  }
+}
+
+absl::StatusOr<char> OneCharacter(const char* option, const std::string& text) {
+  if (text.size() == 1) return text[0];
+  return Invalid("%s must be one ASCII character, not \"%s\"", option, text);
+}
+
+}  // namespace
+
+absl::StatusOr<TrainOptions> FromApi(const v1::TrainOptions& message) {
+  TrainOptions options;
+  if (message.has_size()) {
+    GridSize& size = options.size.emplace(GridSize{message.size().rows(), message.size().cols()});
+    if (message.size().has_layers()) size.layers = message.size().layers();
+  }
+  SOM_RETURN_IF_ERROR(ReadEnum(message.lattice(), options.lattice));
+  SOM_RETURN_IF_ERROR(ReadEnum(message.shape(), options.shape));
+  SOM_RETURN_IF_ERROR(ReadEnum(message.neighborhood(), options.neighborhood));
+  SOM_RETURN_IF_ERROR(ReadEnum(message.normalize(), options.normalize));
+  SOM_RETURN_IF_ERROR(ReadEnum(message.init(), options.init));
+  SOM_RETURN_IF_ERROR(ReadEnum(message.device(), options.device));
+  SOM_RETURN_IF_ERROR(ReadSchedule(message, options.schedule));
+  options.mask.assign(message.mask().begin(), message.mask().end());
+  if (message.has_seed()) options.seed = message.seed();
+  return options;
+}
+
+v1::TrainOptions ToApi(const TrainOptions& options) {
+  v1::TrainOptions message;
+  if (options.size) {
+    message.mutable_size()->set_rows(options.size->rows);
+    message.mutable_size()->set_cols(options.size->cols);
+    if (options.size->layers != 1) message.mutable_size()->set_layers(options.size->layers);
+  }
+  message.set_lattice(ApiEnum<v1::Lattice>(options.lattice));
+  message.set_shape(ApiEnum<v1::Shape>(options.shape));
+  message.set_neighborhood(ApiEnum<v1::Neighborhood>(options.neighborhood));
+  message.set_normalize(ApiEnum<v1::Normalize>(options.normalize));
+  message.set_init(ApiEnum<v1::Init>(options.init));
+  message.set_device(ApiEnum<v1::Device>(options.device));
+  WriteSchedule(options.schedule, message);
+  message.mutable_mask()->Add(options.mask.begin(), options.mask.end());
+  message.set_seed(options.seed);
+  return message;
+}
+
+absl::StatusOr<ReadOptions> FromApi(const v1::ReadOptions& message) {
+  ReadOptions options;
+  SOM_RETURN_IF_ERROR(ReadEnum(message.format(), options.format));
+  if (message.has_header()) options.header = message.header();
+  if (message.has_delimiter()) {
+    SOM_ASSIGN_OR_RETURN(options.delimiter, OneCharacter("--delimiter", message.delimiter()));
+  }
+  if (message.has_decimal_mark()) {
+    SOM_ASSIGN_OR_RETURN(options.decimal_mark, OneCharacter("--decimal", message.decimal_mark()));
+  }
+  if (message.has_encoding()) options.encoding = message.encoding();
+  options.missing.assign(message.missing().begin(), message.missing().end());
+  return options;
+}
+
+RoleChoices FromApi(const v1::RoleChoices& message) {
+  return {.labels = {message.labels().begin(), message.labels().end()},
+          .id = message.id(),
+          .weight = message.weight(),
+          .ignore = {message.ignore().begin(), message.ignore().end()}};
+}
+
+absl::StatusOr<Format> FromApi(const v1::FileKind& message) {
+  if (message.format() == v1::FORMAT_UNSPECIFIED && !message.name().empty()) {
+    return FormatOfName(message.name());
+  }
+  Format format = Format::kCsv;
+  SOM_RETURN_IF_ERROR(ReadEnum(message.format(), format));
+  return format;
+}
+
+}  // namespace som::server

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "core/base/status.h"
+
+namespace som::server {
+
+// An open file or folder. A full disk is RESOURCE_EXHAUSTED.
+class File {
+ public:
+  // `flags` are those of open(2). A new file is its owner's alone.
+  static absl::StatusOr<File> Open(const std::filesystem::path& path, int flags);
+
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  absl::Status Append(std::string_view bytes);
+  absl::Status Sync();
+  // Takes the exclusive flock, until the file is closed. False if someone else holds a lock.
+  bool TryLock();
+
+ private:
+  File(int descriptor, std::filesystem::path path);
+
+  int descriptor_;
+  std::filesystem::path path_;
+};
+
+absl::Status SyncFolder(const std::filesystem::path& folder);
+
+}  // namespace som::server

@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_executable(client_test ${sources})
+som_own_target(client_test)
+target_compile_options(client_test PRIVATE -O0)
+target_link_libraries(client_test PRIVATE somd::client som_server GTest::gmock GTest::gtest_main)
+gtest_discover_tests(client_test DISCOVERY_MODE PRE_TEST)

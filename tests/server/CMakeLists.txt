@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_executable(server_test ${sources})
+som_own_target(server_test)
+target_compile_options(server_test PRIVATE -O0)
+target_link_libraries(server_test PRIVATE som_server GTest::gmock GTest::gtest_main)
+gtest_discover_tests(server_test DISCOVERY_MODE PRE_TEST)

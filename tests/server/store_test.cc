@@ -1,0 +1,112 @@
+#include <fstream>
+
+#include "core/train/train.h"
+#include "gmock/gmock.h"
+#include "server/server.h"
+#include "server/store/names.h"
+#include "tests/server/fixtures.h"
+
+namespace som::server {
+namespace {
+
+using StoreTest = WithStore;
+
+TEST_F(StoreTest, ARepeatedRequestMakesNoSecondDataset) {
+  const v1::Dataset first = store_->datasets.Add("rows", SomeRows(), "request").value();
+  Reopen();
+  EXPECT_EQ(store_->datasets.Add("rows", SomeRows(), "request").value().SerializeAsString(),
+            first.SerializeAsString());
+  EXPECT_TRUE(absl::IsAlreadyExists(store_->datasets.Add("rows", SomeRows(), "other").status()));
+  EXPECT_EQ(CountBlobs(), 1);
+}
+
+TEST_F(StoreTest, ARepeatedRequestMakesNoSecondRevision) {
+  const Map map = ImportMap({.vectors = SomeRows()}, {.size = GridSize{5, 2}}).value();
+  v1::Map summary;
+  summary.set_name("map");
+  EXPECT_EQ(store_->maps.Add(map, summary, "request").value().revision(), 1);
+  EXPECT_EQ(store_->maps.Add(map, summary, "request").value().revision(), 1);
+  EXPECT_EQ(store_->maps.Add(map, summary, "").value().revision(), 2);
+  EXPECT_EQ(store_->maps.Add(map, summary, "").value().revision(), 3);
+  EXPECT_EQ(CountBlobs(), 3);
+}
+
+TEST_F(StoreTest, PagesHoldEachDatasetOnceInOrder) {
+  for (const char* name : {"d", "b", "a", "c"}) {
+    ASSERT_TRUE(store_->datasets.Add(name, SomeRows(), "").ok());
+  }
+  v1::ListDatasetsRequest request;
+  request.set_page_size(2);
+  std::string seen;
+  do {
+    const v1::ListDatasetsResponse page = store_->datasets.List(request).value();
+    for (const v1::Dataset& dataset : page.datasets()) seen += dataset.name();
+    seen += "|";
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  EXPECT_EQ(seen, "ab|cd|");
+}
+
+TEST_F(StoreTest, OpeningSweepsOutOrphansAndNothingElse) {
+  ASSERT_TRUE(store_->datasets.Add("rows", SomeRows(), "").ok());
+  store_->datasets.Stage(SomeRows()).value().blob->Keep();  // As a crash before the commit would.
+  const std::filesystem::path foreign = folder_.path() / "blobs" / "notes.txt";
+  std::ofstream(foreign) << "not ours";
+  Reopen();
+  EXPECT_EQ(CountBlobs(), 1);
+  EXPECT_TRUE(exists(foreign));
+  EXPECT_EQ(store_->datasets.Open("rows").value().rows(), 10);
+}
+
+TEST_F(StoreTest, ALostCatalogueDoesNotCostTheBlobs) {
+  ASSERT_TRUE(store_->datasets.Add("rows", SomeRows(), "").ok());
+  store_.reset();
+  std::filesystem::remove(folder_.path() / "catalog.db");
+  EXPECT_TRUE(absl::IsDataLoss(Folder::Open(folder_.path()).status()));
+  EXPECT_EQ(Blobs(folder_.path() / "blobs").List().size(), 1);
+}
+
+TEST_F(StoreTest, AFailedTransactionLeavesNothing) {
+  StagedDataset staged = store_->datasets.Stage(SomeRows()).value();
+  staged.summary.set_name("rows");
+  const absl::Status status = store_->folder->catalog().Transact([&] {
+    SOM_RETURN_IF_ERROR(store_->datasets.Insert(staged, ""));
+    return absl::AbortedError("");
+  });
+  EXPECT_TRUE(absl::IsAborted(status));
+  EXPECT_EQ(store_->datasets.Count().value(), 0);
+}
+
+TEST_F(StoreTest, AnOpenTableOutlivesItsDataset) {
+  ASSERT_TRUE(store_->datasets.Add("rows", SomeRows(), "").ok());
+  const Table table = store_->datasets.Open("rows").value();
+  ASSERT_TRUE(store_->datasets.Delete("rows").ok());
+  EXPECT_EQ(table.AsText(1), SomeRows().AsText(1));
+}
+
+TEST(Cache, ForgetsWhatWasUsedLongestAgo) {
+  Cache<int> cache(2);
+  std::string loaded;
+  for (const char* key : {"a", "b", "a", "c", "a", "b"}) {
+    const auto load = [&]() -> absl::StatusOr<Cache<int>::Handle> {
+      loaded += key;
+      return std::make_shared<int>();
+    };
+    ASSERT_TRUE(cache.Get(key, load).ok());
+  }
+  EXPECT_EQ(loaded, "abcb");
+}
+
+TEST(Names, ShorteningKeepsCharactersWhole) { EXPECT_EQ(Shorten("aéb", 2), "a..."); }
+
+TEST(Addresses, OnlyLoopbackAndUnixSocketsAreLocal) {
+  for (const char* address : {"127.0.0.1:1", "127.8.0.1:1", "localhost:1", "[::1]:1", "unix:s"}) {
+    EXPECT_TRUE(IsLocalAddress(address)) << address;
+  }
+  for (const char* address : {"0.0.0.0:1", "[::]:1", ":1", "192.0.2.1:1", "127.0.0.1.invalid:1"}) {
+    EXPECT_FALSE(IsLocalAddress(address)) << address;
+  }
+}
+
+}  // namespace
+}  // namespace som::server
