@@ -19,19 +19,26 @@ bool IsNumeric(const Field& field) {
 // The right delimiter leaves the most bytes as whole numbers in rows of one width, and best of all
 // under a header of that width. 1,5;2,5 has two digits that commas set apart, and six bytes that
 // semicolons do.
-int64_t Score(const FieldRows& head) {
+int64_t Score(const FieldRows& head, char delimiter) {
   constexpr int64_t kHeaderBonus = 4;
   const size_t width = UsualWidth(head);
   if (width < 2) return 0;
   int64_t numeric_bytes = 0;
+  int64_t numbers = 0;
   int64_t rows = 0;
   bool has_header = false;
   for (const std::vector<Field>& fields : head) {
     if (fields.size() != width) continue;
     ++rows;
     if (numeric_bytes == 0 && std::ranges::none_of(fields, IsNumeric)) has_header = true;
-    for (const Field& field : fields) numeric_bytes += IsNumeric(field) ? field.text.size() : 0;
+    for (const Field& field : fields) {
+      if (!IsNumeric(field)) continue;
+      ++numbers;
+      numeric_bytes += std::ssize(field.text);
+    }
   }
+  // Blanks are in most text, so they count only where they set many numbers apart.
+  if (delimiter == ' ' && 5 * numbers < rows * static_cast<int64_t>(width)) return 0;
   if (numeric_bytes == 0) return 2 * rows > std::ssize(head) ? 1 : 0;
   return 1 + numeric_bytes * (has_header ? kHeaderBonus : 1);
 }
@@ -47,9 +54,7 @@ char FindDelimiter(std::string_view text, std::optional<char> decimal_mark) {
         std::ranges::none_of(FirstRecords(text, {delimiter}, kHeadRecords), is_split)) {
       continue;
     }
-    const int64_t score = Score(HeadOf(text, {delimiter}));
-    // Blanks are in most text, so they count only where they set numbers apart.
-    if (score > std::max<int64_t>(best_score, delimiter == ' ')) {
+    if (const int64_t score = Score(HeadOf(text, {delimiter}), delimiter); score > best_score) {
       best = delimiter;
       best_score = score;
     }

@@ -18,11 +18,11 @@ bool IsComment(Fields fields) {
   return !fields[0].quoted && fields[0].text.starts_with('#') && fields[0].text != "#N/A";
 }
 
-// What a record holds in the columns that are numeric.
+// What one record holds.
 struct Tally {
   int64_t numbers = 0;
-  int64_t words = 0;
-  int64_t empty = 0;  // Apart from the first column, which often has no name.
+  int64_t words = 0;  // In numeric columns.
+  int64_t empty = 0;  // In columns that others fill, but for the first, which often has no name.
 };
 
 class HeaderFinder {
@@ -33,18 +33,9 @@ class HeaderFinder {
         features_(features),
         head_(HeadOf(text, dialect.syntax)),
         width_(UsualWidth(head_)),
-        numeric_(width_) {
-    std::vector<int64_t> balance(width_);
-    for (const Fields fields : head_) {
-      for (size_t j = 0; j < width_ && fields.size() == width_; ++j) {
-        const CellKind kind = KindOf(fields[j]);
-        const bool is_number = kind != CellKind::kWord && kind != CellKind::kMissing;
-        // Words above a column's first number may be a title or its name, so they do not count.
-        if (is_number || balance[j] != 0)
-          balance[j] += is_number ? 3 : -2 * (kind == CellKind::kWord);
-        numeric_[j] = balance[j] > 0;
-      }
-    }
+        numeric_(width_),
+        used_(width_) {
+    for (size_t j = 0; j < width_; ++j) Survey(j);
   }
 
   absl::StatusOr<CsvHeader> Find(std::optional<bool> header) {
@@ -88,15 +79,31 @@ class HeaderFinder {
   CellKind KindOf(const Field& field) const { return cells_.Read(field.text).kind; }
   bool IsNumber(const Field& field) const { return KindOf(field) == CellKind::kNumber; }
 
+  void Survey(size_t column) {
+    int64_t numbers = 0;
+    int64_t words = 0;
+    int64_t filled = 0;
+    for (const Fields fields : head_) {
+      if (fields.size() != width_) continue;
+      const CellKind kind = KindOf(fields[column]);
+      filled += IsFilled(fields[column]);
+      numbers += kind != CellKind::kWord && kind != CellKind::kMissing;
+      // Words above a column's first number may be a title or its name.
+      words += kind == CellKind::kWord && numbers > 0;
+    }
+    numeric_[column] = numbers > 0 && numbers >= words;
+    used_[column] = filled > 0;
+  }
+
   Tally TallyOf(Fields fields) const {
     Tally tally;
     int64_t crosses = 0;
     for (size_t j = 0; j < std::min(width_, fields.size()); ++j) {
+      tally.empty += j > 0 && used_[j] && !IsFilled(fields[j]);
       if (!numeric_[j]) continue;
       const CellKind kind = KindOf(fields[j]);
       tally.words += kind == CellKind::kWord;
       tally.numbers += kind != CellKind::kWord && kind != CellKind::kMissing;
-      tally.empty += j > 0 && fields[j].text.empty();
       crosses += SameName(fields[j].text, "x");
     }
     // On its own, x is a likelier name than a gap.
@@ -112,7 +119,7 @@ class HeaderFinder {
       if (head_[i].size() != width_) continue;
       const auto [numbers, words, empty] = TallyOf(head_[i]);
       const int64_t filled = std::ranges::count_if(head_[i], IsFilled);
-      if (empty == 0 && (filled > 1 || width_ <= 2)) {
+      if (IsNumber(head_[i][0]) || (empty == 0 && (filled > 1 || width_ <= 2))) {
         if (words > numbers && numbers == 0) return i;
         return last_of_words.value_or(first_of_data.value_or(i));
       }
@@ -209,6 +216,7 @@ class HeaderFinder {
   FieldRows head_;
   size_t width_;
   std::vector<bool> numeric_;
+  std::vector<bool> used_;
 };
 
 }  // namespace

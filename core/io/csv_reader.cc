@@ -24,6 +24,20 @@ absl::Status RaggedRow(const CsvFile& file, std::string_view row) {
   return Ragged(file.text, row, fields.size(), file.header.first_line, file.header.names.size());
 }
 
+// A spreadsheet's row of sums would pass for a far outlier.
+absl::Status RefuseTotals(const CsvFile& file) {
+  const auto is_total = [&](std::string_view row) {
+    const std::string_view first = FieldReader(row, file.dialect.syntax).Next().text;
+    return SameName(first, "total") || SameName(first, "totals") || SameName(first, "grand total");
+  };
+  if (file.rows.size() < 3 || !is_total(file.rows.back()) ||
+      std::ranges::count_if(file.rows, is_total) > 1) {
+    return absl::OkStatus();
+  }
+  return Invalid("line %d looks like a row of totals; delete it, or rename it if it is data",
+                 LineOf(file.text, file.rows.back()));
+}
+
 absl::Status FindRows(CsvFile& file) {
   const Syntax syntax = file.dialect.syntax;
   std::vector<std::string_view>& rows = file.rows;
@@ -42,7 +56,7 @@ absl::Status FindRows(CsvFile& file) {
                    LineOf(file.text, file.header.first_line));
   }
   const auto short_row = std::ranges::find_if(rows, is_short);
-  return short_row == rows.end() ? absl::OkStatus() : RaggedRow(file, *short_row);
+  return short_row == rows.end() ? RefuseTotals(file) : RaggedRow(file, *short_row);
 }
 
 void AddText(const CsvFile& file, const Field& field, Role role, TextColumnBuilder& builder) {
