@@ -23,3 +23,5 @@ target_compile_options(som_core PRIVATE
 # Plain loops over every value of a table, which -O2 alone does not turn into vector code.
 set_source_files_properties(data/normalization.cc data/table.cc
   PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
+# The kernels are built for plain x86-64, SSE4, AVX2, AVX-512 and AVX-512 with int16 dot products.
+target_compile_definitions(som_core PRIVATE HWY_WANT_AVX3_DL HWY_DISABLED_TARGETS=HWY_SSSE3)

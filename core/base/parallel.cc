@@ -13,11 +13,8 @@ void ParallelFor(int64_t count, int64_t block, absl::FunctionRef<void(int64_t, i
     if (count > 0) body(0, count);
     return;
   }
-  // Isolated, so that a waiting thread never enters another body with the same ThreadIndex().
-  tbb::this_task_arena::isolate([&] {
-    tbb::parallel_for(int64_t{0}, CeilDiv(count, block), [&](int64_t index) {
-      body(index * block, std::min(count, (index + 1) * block));
-    });
+  tbb::parallel_for(int64_t{0}, CeilDiv(count, block), [&](int64_t index) {
+    body(index * block, std::min(count, (index + 1) * block));
   });
 }
 
@@ -27,6 +24,10 @@ int ThreadIndex() { return std::max(0, tbb::this_task_arena::current_thread_inde
 
 void RunWithThreads(int threads, absl::FunctionRef<void()> work) {
   tbb::task_arena(threads).execute([&] { work(); });
+}
+
+void RunIsolated(absl::FunctionRef<void()> work) {
+  tbb::this_task_arena::isolate([&] { work(); });
 }
 
 std::shared_ptr<void> LimitThreads(int threads) {

@@ -18,11 +18,16 @@ constexpr int64_t RoundUp(int64_t count, int64_t block) { return CeilDiv(count, 
 // The most threads that a ParallelFor started here can use.
 int ThreadCount();
 
-// Within a ParallelFor body: this thread's number, below ThreadCount().
+// Within a ParallelFor body: this thread's number, below ThreadCount(). A thread that waits for an
+// inner loop runs other bodies meanwhile, so per-thread state cannot be held across one.
 int ThreadIndex();
 
 // Runs `work` with its parallel loops on at most `threads` threads.
 void RunWithThreads(int threads, absl::FunctionRef<void()> work);
+
+// Runs `work` so that this thread takes on no other loop's bodies while it waits for those of
+// `work`. Needed under a lock that other bodies may ask for.
+void RunIsolated(absl::FunctionRef<void()> work);
 
 // Caps the threads of the whole process for as long as the result lives.
 std::shared_ptr<void> LimitThreads(int threads);

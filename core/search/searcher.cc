@@ -1,30 +1,49 @@
 #include "core/search/searcher.h"
 
-#include <algorithm>
-#include <cmath>
-#include <tuple>
+#include <mutex>
 
 #include "core/base/parallel.h"
+#include "core/search/chunk_search.h"
 
 namespace som {
 
-Searcher::Searcher(MatrixView codebook, Measure measure)
-    : codebook_(codebook), measure_(std::move(measure)) {}
+struct Searcher::Prepared {
+  std::once_flag made;
+  std::unique_ptr<const TileTree> tree;
+};
+
+Searcher::Searcher(MatrixView codebook, Measure measure, std::vector<Method> methods)
+    : codebook_(codebook),
+      measure_(std::move(measure)),
+      methods_(methods.empty() ? MethodsFor(measure_.metric, codebook.rows(), codebook.cols())
+                               : std::move(methods)),
+      prepared_(methods_.size()) {}
+
+Searcher::~Searcher() = default;
+
+const TileTree& Searcher::TreeFor(size_t method) const {
+  Prepared& prepared = prepared_[method];
+  std::call_once(prepared.made, [&] {
+    RunIsolated([&] {
+      const auto frame = std::make_shared<const Frame>(measure_, methods_[method], codebook_);
+      prepared.tree = std::make_unique<TileTree>(frame, codebook_, CompactOrder(*frame, codebook_));
+    });
+  });
+  return *prepared.tree;
+}
 
 absl::StatusOr<Matches> Searcher::FindNearest(MatrixView rows, int k,
                                               const std::stop_token& stop) const {
-  Matches matches(rows.rows(), k, {kNoUnit, NAN});
-  ParallelFor(rows.rows(), 256, [&](int64_t begin, int64_t end) {
-    std::vector<Match> all(codebook_.rows());
-    for (int64_t i = begin; i < end && !stop.stop_requested(); ++i) {
-      if (std::ranges::all_of(rows.row(i), [](float x) { return std::isnan(x); })) continue;
-      for (int32_t unit = 0; unit < codebook_.rows(); ++unit) {
-        all[unit] = {unit, Distance(measure_, rows.row(i), codebook_.row(unit))};
-      }
-      std::ranges::partial_sort_copy(all, matches.row(i), [](const Match& a, const Match& b) {
-        return std::tie(a.distance, a.unit) < std::tie(b.distance, b.unit);
-      });
-    }
+  const auto tree_for = [&](size_t method) -> const TileTree& { return TreeFor(method); };
+  const TileTree& tree = TreeFor(ChooseMethod(methods_, rows, codebook_.rows(), k, 1, tree_for));
+  Matches matches = Matches::Uninitialized(rows.rows(), k);
+  ParallelFor(rows.rows(), ChunkRows(tree.frame()), [&](int64_t begin, int64_t end) {
+    if (stop.stop_requested()) return;
+    const MatrixView chunk = rows.Slice(begin, end);
+    const auto store = [&](std::span<const Pick> picks, MatrixSpan<const Match> found) {
+      StoreMatches(picks, found, matches.span().Slice(begin, end));
+    };
+    SearchChunk(tree, {chunk, tree.frame().Encode(chunk), k, true}, {}, store, stop);
   });
   SOM_RETURN_IF_ERROR(CheckStop(stop));
   return matches;

@@ -2,28 +2,40 @@
 
 #include <memory>
 #include <stop_token>
+#include <vector>
 
 #include "core/base/matrix.h"
 #include "core/base/status.h"
+#include "core/search/frame.h"
 #include "core/search/match.h"
 #include "core/search/measure.h"
 
 namespace som {
 
+class TileTree;
+
 // Finds rows' nearest units in one codebook, on the CPU. The result is that of calling Distance()
-// for every unit. Safe to use from many threads.
+// for every unit. What it prepares for a search, it keeps for the next. Safe to use from many
+// threads.
 class Searcher {
  public:
-  // `codebook` must be finite and outlive the searcher.
-  Searcher(MatrixView codebook, Measure measure);
+  // `codebook` must be finite and outlive the searcher. It chooses among `methods`, or by default
+  // among all that can suit; the choice changes only the time.
+  Searcher(MatrixView codebook, Measure measure, std::vector<Method> methods = {});
+  ~Searcher();
 
   // Needs 1 <= k <= units, and the codebook's number of columns.
   absl::StatusOr<Matches> FindNearest(MatrixView rows, int k,
                                       const std::stop_token& stop = {}) const;
 
  private:
+  struct Prepared;
+  const TileTree& TreeFor(size_t method) const;
+
   MatrixView codebook_;
   Measure measure_;
+  std::vector<Method> methods_;
+  mutable std::vector<Prepared> prepared_;
 };
 
 }  // namespace som

@@ -1,38 +1,70 @@
 #include "core/train/cpu_engine.h"
 
-#include "core/search/searcher.h"
+#include <algorithm>
+#include <vector>
+
+#include "core/base/parallel.h"
+#include "core/search/winner_tracker.h"
 
 namespace som {
 namespace {
 
+// Each thread keeps the sums of the moves that it has made in all passes, so a row that stays with
+// its winner costs nothing.
 class CpuEngine final : public Engine {
  public:
-  explicit CpuEngine(const EngineInput& input) : input_(input) {}
+  explicit CpuEngine(const EngineInput& input)
+      : input_(input),
+        tracker_(input.samples.rows, input.measure, input.passes),
+        thread_sums_(ThreadCount()) {}
 
   Device device() const override { return Device::kCpu; }
 
   absl::Status SumByWinner(MatrixView codebook, MatrixSpan<int64_t> sums,
                            std::span<const int64_t> probes, std::span<int32_t> winners,
                            const std::stop_token& stop) override {
-    SOM_ASSIGN_OR_RETURN(const Matches matches, FindNearest(codebook, 1, stop));
-    std::ranges::fill(sums.values(), 0);
-    const Samples& samples = input_.samples;
-    for (int64_t i = 0; i < matches.rows(); ++i) {
-      if (matches(i, 0).unit == kNoUnit) continue;
-      MoveRow(input_.format, &samples.rows(i, 0), samples.weights.empty() ? 1 : samples.weights[i],
-              nullptr, &sums(matches(i, 0).unit, 0));
-    }
-    for (size_t p = 0; p < probes.size(); ++p) winners[p] = matches(probes[p], 0).unit;
+    const auto apply = [&](std::span<const WinnerTracker::Move> moves) { Apply(moves); };
+    SOM_RETURN_IF_ERROR(tracker_.Update(codebook, apply, stop));
+    ParallelFor(std::ssize(sums.values()), 1 << 13, [&](int64_t begin, int64_t end) {
+      int64_t* total = sums.data();
+      std::fill(total + begin, total + end, 0);
+      for (const UnitSums& part : thread_sums_) {
+        if (part.rows() == 0) continue;
+#pragma omp simd
+        for (int64_t i = begin; i < end; ++i) {
+          total[i] = static_cast<uint64_t>(total[i]) + static_cast<uint64_t>(part.data()[i]);
+        }
+      }
+    });
+    for (size_t p = 0; p < probes.size(); ++p) winners[p] = tracker_.winners()[probes[p]];
     return absl::OkStatus();
   }
 
   absl::StatusOr<Matches> FindNearest(MatrixView codebook, int k,
                                       const std::stop_token& stop) override {
-    return Searcher(codebook, input_.measure).FindNearest(input_.samples.rows, k, stop);
+    return tracker_.FindNearest(codebook, k, stop);
   }
 
  private:
+  void Apply(std::span<const WinnerTracker::Move> moves) {
+    UnitSums& sums = thread_sums_[ThreadIndex()];
+    if (sums.rows() == 0) sums = UnitSums(input_.units, input_.format.width());
+    const Samples& samples = input_.samples;
+    for (const WinnerTracker::Move& move : moves) {
+      const std::span<const float> row = samples.rows.row(move.row);
+      for (size_t j = 0; j < std::min<size_t>(row.size(), 64); j += 16) __builtin_prefetch(&row[j]);
+      __builtin_prefetch(&row.back());
+    }
+    for (const auto [row, from, to] : moves) {
+      MoveRow(input_.format, &samples.rows(row, 0),
+              samples.weights.empty() ? 1 : samples.weights[row],
+              from == kNoUnit ? nullptr : &sums(from, 0), &sums(to, 0));
+    }
+  }
+
   EngineInput input_;
+  WinnerTracker tracker_;
+  std::vector<UnitSums> thread_sums_;  // One thread's may wrap around; their total cannot.
 };
 
 }  // namespace

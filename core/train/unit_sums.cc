@@ -42,8 +42,9 @@ void MoveRowKernel(const SumsFormat& format, const float* row, double weight, in
   for (; j < features; ++j) move_values(hn::CappedTag<double, 1>(), j);
 
   if (weight_per_feature) return;
-  to[features] += mass;
-  if (from) from[features] -= mass;
+  // Unsigned, since one thread's share of the sums may wrap around.
+  to[features] += static_cast<uint64_t>(mass);
+  if (from) from[features] -= static_cast<uint64_t>(mass);
 }
 
 }  // namespace som::HWY_NAMESPACE

@@ -1,0 +1,154 @@
+#include "core/search/encode.h"
+
+#include <cmath>
+#include <cstring>
+
+#include "core/math/gemm.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/search/encode.cc"
+#include "hwy/foreach_target.h"
+#include "hwy/highway.h"
+
+#include "core/math/simd-inl.h"
+#include "core/search/lengths-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace som::HWY_NAMESPACE {
+namespace {
+
+int32_t PlaceLinearly(const Frame::Constants& constants, std::span<const float> vector, float gap,
+                      std::span<float> placed) {
+  const FloatTag tag;
+  const int64_t lanes = hn::Lanes(tag);
+  int32_t gaps = 0;
+  for (int64_t j = 0; j < std::ssize(placed); j += lanes) {
+    const int64_t left = std::ssize(vector) - j;
+    const auto value = left > 0 ? LoadFirst(tag, &vector[j], left) : hn::Zero(tag);
+    const auto missing = hn::IsNaN(value);
+    const auto moved =
+        (value - hn::Load(tag, &constants.center[j])) * hn::Load(tag, &constants.scales[j]);
+    hn::Store(hn::IfThenElse(missing, hn::Set(tag, gap), moved), tag, &placed[j]);
+    gaps += hn::CountTrue(tag, missing);
+  }
+  return gaps;
+}
+
+// In float64, so that nearly parallel vectors keep their differences.
+int32_t PlaceOnSphere(const Frame::Constants& constants, std::span<const float> vector,
+                      std::span<float> placed) {
+  const hn::CappedTag<double, 8> tag;
+  const hn::Rebind<float, decltype(tag)> narrow;
+  const auto scaled = [&](int64_t j) HWY_ATTR {
+    return hn::PromoteTo(tag, LoadFirst(narrow, &vector[j], std::ssize(vector) - j)) *
+           hn::LoadU(tag, &constants.exact_scales[j]);
+  };
+  int32_t gaps = 0;
+  auto squares = hn::Zero(tag);
+  for (int64_t j = 0; j < std::ssize(vector); j += hn::Lanes(tag)) {
+    const auto value = scaled(j);
+    squares += hn::IfThenZeroElse(hn::IsNaN(value), value * value);
+    gaps += hn::CountTrue(tag, hn::IsNaN(value));
+  }
+  const double length = std::sqrt(hn::GetLane(hn::SumOfLanes(tag, squares)));
+  const auto inverse = hn::Set(tag, length > 0 ? 1 / length : 0);
+  std::ranges::fill(placed.last(16), 0.0F);
+  for (int64_t j = 0; j < std::ssize(vector); j += hn::Lanes(tag)) {
+    const auto value =
+        scaled(j) * inverse - hn::PromoteTo(tag, hn::LoadU(narrow, &constants.center[j]));
+    hn::StoreU(hn::DemoteTo(narrow, hn::IfThenZeroElse(hn::IsNaN(value), value)), narrow,
+               &placed[j]);
+  }
+  return length > 0 || gaps == std::ssize(vector) ? gaps : VectorInfo::kUnbounded;
+}
+
+// Returns the scale. `length` is the vector's squared length, and above 0.
+float Quantize(std::span<const float> values, float length, int16_t* quantized) {
+  const FloatTag tag;
+  const hn::Rebind<int16_t, FloatTag> narrow;
+  const float scale = std::sqrt(length) * (1 / kQuantizedLength);
+  const auto inverse = hn::Set(tag, 1 / scale);
+  for (size_t j = 0; j < values.size(); j += hn::Lanes(tag)) {
+    const auto whole = hn::NearestInt(hn::Load(tag, &values[j]) * inverse);
+    hn::StoreU(hn::DemoteTo(narrow, whole), narrow, quantized + j);
+  }
+  return scale;
+}
+
+}  // namespace
+
+void Place(Metric metric, const Frame::Constants& constants, MatrixView vectors,
+           MatrixSpan<float> placed, VectorInfo* info) {
+  const float gap = metric == Metric::kEuclidean ? 0 : NAN;
+  for (int64_t i = 0; i < vectors.rows(); ++i) {
+    info[i].gaps = metric == Metric::kCosine
+                       ? PlaceOnSphere(constants, vectors.row(i), placed.row(i))
+                       : PlaceLinearly(constants, vectors.row(i), gap, placed.row(i));
+  }
+}
+
+void Encode(const Frame& frame, const Frame::Constants& constants, MatrixView placed,
+            MatrixSpan<uint32_t> words, VectorInfo* info) {
+  const bool squared = frame.squared();
+  const Metric metric = frame.measure().metric;
+  const Matrix& axes = constants.axes;
+  Matrix components(axes.cols() > 0 ? placed.rows() : 0, axes.cols());
+  if (axes.cols() > 0) {
+    MultiplyAdd({placed.rows(), axes.rows(), axes.cols()}, {placed.data(), placed.cols(), 1},
+                {axes.data(), axes.cols()}, {components.data(), axes.cols()});
+  }
+  const MatrixView values = axes.cols() > 0 ? components.view() : placed;
+  const bool quantize = frame.method().precision == Precision::kInt16;
+  auto quantized = MatrixOf<int16_t>::Uninitialized(quantize ? values.rows() : 0, values.cols());
+
+  for (int64_t i = 0; i < placed.rows(); ++i) {
+    const float measured = Length(metric, placed.row(i));
+    const float length = measured + kTinyLength;
+    const bool bounded = length < (squared ? kLongest * kLongest : kLongest);
+    const float error = constants.relative_error * length + constants.absolute_error;
+    info[i].base = (squared ? measured : 0) - error;
+    info[i].scale = 1;
+    if (!bounded) info[i] = {0, 0, VectorInfo::kUnbounded};
+
+    float encoded_length = length;
+    if (axes.cols() > 0) {
+      // The last component is no shorter than all that the axes leave out.
+      const float kept = Length(metric, components.row(i));
+      const float rest = std::max(0.0F, length - kept) + 4 * constants.projection_error * length;
+      components.row(i).back() = std::sqrt(rest);
+      encoded_length = kept + rest;
+    }
+    if (quantize && bounded)
+      info[i].scale = Quantize(values.row(i), encoded_length, &quantized(i, 0));
+  }
+  for (int64_t i = 0; i < placed.rows(); ++i) {
+    const void* source = quantize ? static_cast<const void*>(&quantized(i, 0)) : &values(i, 0);
+    if (info[i].gaps == VectorInfo::kUnbounded && info[i].scale == 0) {
+      std::ranges::fill(words.row(i), 0U);
+    } else {
+      std::memcpy(&words(i, 0), source, words.row(i).size_bytes());
+    }
+  }
+}
+
+}  // namespace som::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace som {
+
+HWY_EXPORT(Place);
+HWY_EXPORT(Encode);
+
+void PlaceVectors(Metric metric, const Frame::Constants& constants, MatrixView vectors,
+                  MatrixSpan<float> placed, VectorInfo* info) {
+  HWY_DYNAMIC_DISPATCH(Place)(metric, constants, vectors, placed, info);
+}
+
+void EncodeVectors(const Frame& frame, const Frame::Constants& constants, MatrixView placed,
+                   MatrixSpan<uint32_t> words, VectorInfo* info) {
+  HWY_DYNAMIC_DISPATCH(Encode)(frame, constants, placed, words, info);
+}
+
+}  // namespace som
+#endif

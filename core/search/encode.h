@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/base/matrix.h"
+#include "core/search/frame.h"
+
+// The kernels behind Frame.
+namespace som {
+
+// The length, in int16 steps, that a vector is scaled to. No value or product can overflow.
+inline constexpr float kQuantizedLength = 32'000;
+// Longer vectors are unbounded. Scores stay far below the largest float32.
+inline constexpr float kLongest = 1e15F;
+// Added to every length, so that what underflows is within the relative error.
+inline constexpr float kTinyLength = 1e-28F;
+
+// Fills `placed` and each vector's `gaps`.
+void PlaceVectors(Metric metric, const Frame::Constants& constants, MatrixView vectors,
+                  MatrixSpan<float> placed, VectorInfo* info);
+
+// Fills `words` and the rest of `info`.
+void EncodeVectors(const Frame& frame, const Frame::Constants& constants, MatrixView placed,
+                   MatrixSpan<uint32_t> words, VectorInfo* info);
+
+}  // namespace som

@@ -1,0 +1,136 @@
+#include "core/search/frame.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/parallel.h"
+#include "core/math/dominant_subspace.h"
+#include "core/math/gemm.h"
+#include "core/math/sample.h"
+#include "core/search/encode.h"
+
+namespace som {
+namespace {
+
+// The most that one float32 operation is off by.
+constexpr double kRounding = 0x1p-24;
+
+int64_t RowsInCache(int64_t features) {
+  return std::clamp<int64_t>((1 << 15) / features / 6 * 6, 6, 192);
+}
+
+int64_t WordsFor(Method method, int64_t features) {
+  const int64_t values = method.axes > 0 ? method.axes + 1 : features;
+  return method.precision == Precision::kInt16 ? CeilDiv(values, 2) : values;
+}
+
+}  // namespace
+
+Frame::Frame(const Measure& measure, Method method, MatrixView examples)
+    : measure_(measure),
+      method_(method),
+      features_(examples.cols()),
+      words_(WordsFor(method, features_)) {
+  const int64_t width = PaddedWidth<float>(features_);
+  constants_.center.assign(width, 0);
+  constants_.exact_scales.assign(width, 0);
+  for (int64_t j = 0; j < features_; ++j) {
+    const double weight = measure.mask.empty() ? 1 : measure.mask[j];
+    constants_.exact_scales[j] = squared() ? std::sqrt(weight) : weight;
+  }
+  constants_.scales.assign(constants_.exact_scales.begin(), constants_.exact_scales.end());
+
+  const Matrix sample = EvenlySpacedRows(examples, method.axes > 0 ? 1024 : 192);
+  FitCenter(measure.metric == Metric::kCosine ? Place(sample).vectors : sample);
+  if (method.axes > 0) constants_.axes = DominantSubspace(Place(sample).vectors, method.axes);
+  BoundErrors();
+}
+
+// The median of three means, which one wild row cannot drag away.
+void Frame::FitCenter(MatrixView examples) {
+  Matrix sums(3, features_);
+  Matrix counts(3, features_);
+  for (int64_t i = 0; i < examples.rows(); ++i) {
+    const float* row = &examples(i, 0);
+    float* sum = &sums(i % 3, 0);
+    float* count = &counts(i % 3, 0);
+#pragma omp simd
+    for (int64_t j = 0; j < features_; ++j) {
+      const bool usable = std::abs(row[j]) < 1e30F;
+      sum[j] += usable ? row[j] : 0;
+      count[j] += usable ? 1.0F : 0;
+    }
+  }
+  for (int64_t j = 0; j < features_; ++j) {
+    const auto mean = [&](int part) { return sums(part, j) / std::max(1.0F, counts(part, j)); };
+    const auto [low, high] = std::minmax({mean(0), mean(1)});
+    constants_.center[j] = std::clamp(mean(2), low, high);
+  }
+}
+
+// With x and w placed, each error below is a multiple of |x|^2 + |w|^2, as 2|x||w| is no more than
+// that. For the scores that are not squared, read |x| + |w|.
+void Frame::BoundErrors() {
+  const auto columns = static_cast<double>(features_);
+  // Sums over the columns: the lengths, the product, and twice the squares under a row's gaps.
+  // The constant covers placing, and the few operations that combine and compare scores.
+  double error = (4 * columns + 48) * kRounding;
+  if (method_.precision == Precision::kInt16) {
+    // Each of the two vectors moves by at most half a step in each value.
+    error += std::sqrt(2.0 * words()) / kQuantizedLength;
+  }
+  if (method_.axes > 0) {
+    constants_.projection_error = (columns + 2) * kRounding * std::sqrt(method_.axes);
+    error += 3 * constants_.projection_error;
+  }
+  error *= 1.25;  // Covers the products of errors, as long as bounds_anything().
+  constants_.relative_error = error;
+  constants_.absolute_error = measure_.metric == Metric::kCosine ? (columns + 8) * 2e-15 : 0;
+
+  // Twice the error, in terms of the base that has it taken off.
+  slack_factor_ = squared() ? 2 * error / (1 - error) : -2;
+  slack_floor_ = 4 * (constants_.absolute_error + error * kTinyLength);
+}
+
+Placed Frame::Place(MatrixView vectors, std::span<const int32_t> order) const {
+  Matrix placed = Matrix::Uninitialized(vectors.rows(), PaddedWidth<float>(features_));
+  Buffer<VectorInfo> info(vectors.rows());
+  ParallelFor(vectors.rows(), CeilDiv(1 << 15, features_), [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      const int64_t row = order.empty() ? i : order[i];
+      PlaceVectors(measure_.metric, constants_, vectors.Slice(row, row + 1),
+                   placed.span().Slice(i, i + 1), &info[i]);
+    }
+  });
+  return {std::move(placed),
+          std::ranges::count(info, VectorInfo::kUnbounded, &VectorInfo::gaps) > 0};
+}
+
+EncodedVectors Frame::Encode(MatrixView vectors) const { return Encode(vectors, false); }
+
+EncodedVectors Frame::EncodePlaced(MatrixView placed) const { return Encode(placed, true); }
+
+EncodedVectors Frame::Encode(MatrixView vectors, bool placed) const {
+  EncodedVectors encoded{MatrixOf<uint32_t>::Uninitialized(vectors.rows(), words()),
+                         Buffer<VectorInfo>(vectors.rows())};
+  const int64_t batch = RowsInCache(features_);
+  ParallelFor(vectors.rows(), 4 * batch, [&](int64_t begin, int64_t end) {
+    Matrix scratch = Matrix::Uninitialized(placed ? 0 : std::min(batch, end - begin),
+                                           PaddedWidth<float>(features_));
+    for (int64_t first = begin; first < end; first += batch) {
+      const int64_t last = std::min(end, first + batch);
+      MatrixView part = vectors.Slice(first, last);
+      VectorInfo* info = &encoded.info[first];
+      if (placed) {
+        std::fill_n(info, part.rows(), VectorInfo{});
+      } else {
+        PlaceVectors(measure_.metric, constants_, part, scratch, info);
+        part = scratch.view().Slice(0, part.rows());
+      }
+      EncodeVectors(*this, constants_, part, encoded.words.span().Slice(first, last), info);
+    }
+  });
+  return encoded;
+}
+
+}  // namespace som

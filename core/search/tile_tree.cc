@@ -1,0 +1,123 @@
+#include "core/search/tile_tree.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+#include "core/base/parallel.h"
+#include "core/search/balls.h"
+
+namespace som {
+namespace {
+
+// Up to this many tiles, scoring them all is cheaper than choosing among them.
+constexpr int64_t kFewTiles = 10;
+
+void Partition(MatrixView placed, std::span<int32_t> members) {
+  const int64_t size = std::ssize(members);
+  if (size <= kTile) return;
+  int64_t run = kTile;
+  while (run * kTile < size) run *= kTile;
+  const int64_t count = (CeilDiv(size, run) / 2) * run;
+  SplitInTwo(placed, members, count);
+  ParallelFor(2, size * placed.cols() > (1 << 15) ? 1 : 2, [&](int64_t begin, int64_t end) {
+    if (begin == 0) Partition(placed, members.first(count));
+    if (end == 2) Partition(placed, members.subspan(count));
+  });
+}
+
+// Lays rows out by tile, then column, then lane, in `columns` columns. What the rows lack is zero.
+template <typename T, typename Convert>
+Buffer<T> Interleave(MatrixSpan<const T> rows, int64_t columns, Convert convert) {
+  const int64_t tiles = CeilDiv(rows.rows(), kTile);
+  const int64_t filled = std::min(columns, rows.cols());
+  Buffer<T> out(tiles * columns * kTile);
+  ParallelFor(tiles, CeilDiv(1 << 11, columns), [&](int64_t begin, int64_t end) {
+    std::fill_n(&out[begin * columns * kTile], (end - begin) * columns * kTile, T{});
+    for (int64_t slot = begin * kTile; slot < std::min(rows.rows(), end * kTile); ++slot) {
+      T* lane = &out[slot / kTile * columns * kTile + slot % kTile];
+      for (int64_t j = 0; j < filled; ++j) lane[j * kTile] = convert(rows(slot, j));
+    }
+  });
+  return out;
+}
+
+}  // namespace
+
+std::vector<int32_t> CompactOrder(const Frame& frame, MatrixView codebook) {
+  std::vector<int32_t> order(codebook.rows());
+  std::iota(order.begin(), order.end(), 0);
+  if (codebook.rows() > kFewTiles * kTile) Partition(frame.Place(codebook).vectors, order);
+  return order;
+}
+
+TileTree::TileTree(std::shared_ptr<const Frame> frame, MatrixView codebook,
+                   std::vector<int32_t> order)
+    : frame_(std::move(frame)),
+      codebook_(codebook),
+      order_(std::move(order)),
+      slots_(order_.size()),
+      bounds_below_(frame_->bounds_anything()),
+      bounds_above_(frame_->method().axes == 0) {
+  for (int32_t slot = 0; slot < std::ssize(order_); ++slot) slots_[order_[slot]] = slot;
+
+  Placed units = frame_->Place(codebook, order_);
+  // A unit without a direction is further from every row than its place at the origin says.
+  bounds_above_ &= !units.any_unbounded;
+  AddLevel(std::move(units.vectors), {});
+
+  for (int64_t run = kTile; bounds_below_ && levels_.back().count > kFewTiles; run *= kTile) {
+    const MatrixView all = levels_[0].placed;
+    Matrix centers = Matrix::Uninitialized(levels_.back().count, all.cols());
+    Buffer<float> radii(RoundUp(centers.rows(), kTile), 0);
+    ParallelFor(
+        centers.rows(), CeilDiv(1 << 15, run * all.cols()), [&](int64_t begin, int64_t end) {
+          for (int64_t i = begin; i < end; ++i) {
+            radii[i] = EncloseInBall(frame_->measure().metric,
+                                     all.Slice(i * run, std::min(all.rows(), (i + 1) * run)),
+                                     centers.row(i));
+          }
+        });
+    AddLevel(std::move(centers), std::move(radii));
+  }
+}
+
+void TileTree::AddLevel(Matrix placed, Buffer<float> radii) {
+  const EncodedVectors encoded = frame_->EncodePlaced(placed);
+  Tiles& tiles = levels_.emplace_back();
+  tiles.count = CeilDiv(placed.rows(), kTile);
+  tiles.words = Interleave(encoded.words.view(), encoded.words.cols(), std::identity());
+  tiles.scales.assign(tiles.count * kTile, 0);
+  tiles.bases.assign(tiles.count * kTile, kNoScore);
+  for (int64_t slot = 0; slot < placed.rows(); ++slot) {
+    tiles.scales[slot] = encoded.info[slot].scale;
+    tiles.bases[slot] = encoded.info[slot].base;
+    bounds_below_ &= encoded.info[slot].gaps != VectorInfo::kUnbounded;
+  }
+  tiles.placed = std::move(placed);
+  tiles.radii = std::move(radii);
+}
+
+const TileTree::GapTables& TileTree::gap_tables() const {
+  std::call_once(gap_tables_made_, [&] {
+    RunIsolated([&] {
+      for (const Tiles& tiles : levels_) {
+        gap_tables_.squares.push_back(Interleave(tiles.placed.view(), frame_->features() + 1,
+                                                 [](float value) { return value * value; }));
+      }
+    });
+    if (frame_->measure().metric != Metric::kCosine) return;
+    std::vector<float>& largest = gap_tables_.largest_share;
+    largest.resize(frame_->features());
+    for (int64_t slot = 0; slot < codebook_.rows(); ++slot) {
+      for (size_t j = 0; j < largest.size(); ++j) {
+        const float size = std::abs(levels_[0].placed(slot, j) + frame_->center()[j]) + 1e-6F;
+        largest[j] = std::max(largest[j], size * size);
+      }
+    }
+  });
+  return gap_tables_;
+}
+
+}  // namespace som

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <stop_token>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "core/base/matrix.h"
+#include "core/base/status.h"
+#include "core/search/frame.h"
+#include "core/search/match.h"
+#include "core/search/measure.h"
+#include "core/search/tree_search.h"
+
+namespace som {
+
+// Searches the same rows again and again while a codebook changes, with Searcher's results. It is
+// quicker for keeping the rows' encodings and starting from their last winners.
+class WinnerTracker {
+ public:
+  // `rows` must outlive the tracker. About `passes` searches are to come.
+  WinnerTracker(MatrixView rows, Measure measure, int64_t passes);
+
+  struct Move {
+    int64_t row;
+    int32_t from;  // kNoUnit the first time.
+    int32_t to;
+  };
+  // Called from several threads, within a ParallelFor.
+  using MoveSink = absl::FunctionRef<void(std::span<const Move>)>;
+
+  // Finds each row's winner, and reports the rows for which it is a new one.
+  absl::Status Update(MatrixView codebook, MoveSink sink, const std::stop_token& stop);
+  std::span<const int32_t> winners() const { return winners_; }
+
+  // Leaves winners() as they are.
+  absl::StatusOr<Matches> FindNearest(MatrixView codebook, int k, const std::stop_token& stop);
+
+ private:
+  using ChunkSink =
+      absl::FunctionRef<void(int64_t first_row, std::span<const Pick>, MatrixSpan<const Match>)>;
+
+  std::unique_ptr<TileTree> Prepare(MatrixView codebook, int k);
+  absl::Status Search(MatrixView codebook, int k, bool distances, ChunkSink sink,
+                      const std::stop_token& stop);
+
+  MatrixView rows_;
+  Measure measure_;
+  int64_t passes_;
+  int64_t passes_done_ = 0;
+  Buffer<int32_t> winners_;
+
+  std::vector<Method> methods_;
+  std::vector<std::shared_ptr<const Frame>> frames_;  // One a method, made when it is first tried.
+  size_t method_ = 0;
+  std::vector<int32_t> order_;
+  std::vector<EncodedVectors> kept_chunks_;  // In the frame of `method_`.
+};
+
+}  // namespace som
