@@ -1,12 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "core/base/buffer.h"
 #include "core/data/table.h"
 
 namespace som {
@@ -14,27 +13,29 @@ namespace som {
 // Collects the cells of a text column, and keeps each distinct text once.
 class TextColumnBuilder {
  public:
-  void Add(std::string_view text) { column_.codes.push_back(CodeOf(text)); }
-
-  void Append(const TextColumn& rows) {
-    std::vector<int32_t> codes;
-    codes.reserve(rows.levels.size());
-    for (const std::string& level : rows.levels) codes.push_back(CodeOf(level));
-    for (const int32_t code : rows.codes) column_.codes.push_back(codes[code]);
-  }
-
+  void Reserve(size_t rows);
+  void Add(std::string_view text);
   TextColumn Finish() && { return std::move(column_); }
 
+  // The rows of `parts`, one after another.
+  static TextColumn Join(std::vector<TextColumn> parts);
+
  private:
-  int32_t CodeOf(std::string_view text) {
-    const auto [entry, added] =
-        code_of_.try_emplace(absl::string_view(text.data(), text.size()), column_.levels.size());
-    if (added) column_.levels.emplace_back(text);
-    return entry->second;
-  }
+  // An open hash table of codes. A map from strings would hold every text a second time, and takes
+  // several times as long over a column of a million distinct ids.
+  struct Entry {
+    uint32_t hash = 0;
+    int32_t code = -1;
+  };
+
+  void MakeRoom(size_t levels);
+  // The entry that has `text`, or else the free one where it belongs.
+  Entry& Find(std::string_view text, uint32_t hash);
+  template <typename Text>
+  int32_t CodeOf(Text&& text, uint32_t hash);
 
   TextColumn column_;
-  absl::flat_hash_map<std::string, int32_t> code_of_;
+  Buffer<Entry> entries_;
 };
 
 }  // namespace som

@@ -44,9 +44,9 @@ absl::StatusOr<Table> Join(std::span<const Table> tables, std::vector<Column> co
       numeric.push_back(j);
       continue;
     }
-    TextColumnBuilder builder;
-    for (const Table& table : tables) builder.Append(table.AsText(j));
-    texts.push_back(std::move(builder).Finish());
+    std::vector<TextColumn> parts;
+    for (const Table& table : tables) parts.push_back(table.AsText(j));
+    texts.push_back(TextColumnBuilder::Join(std::move(parts)));
   }
   int64_t rows = 0;
   for (const Table& table : tables) rows += table.rows();

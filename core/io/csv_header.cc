@@ -161,8 +161,11 @@ class HeaderFinder {
     }
     const Fields next = head_[std::min(index + 1, head_.size() - 1)];
     const auto is_bare_number = [&](const Field& f) { return !f.quoted && IsNumber(f); };
+    const auto has_bare_number = [&](Fields row) {
+      return std::ranges::any_of(row, is_bare_number);
+    };
     if (tally.numbers > 0 && std::ranges::all_of(first, &Field::quoted) &&
-        std::ranges::any_of(next, is_bare_number)) {
+        std::any_of(head_.begin() + index, head_.end(), has_bare_number)) {
       return true;
     }
     // pandas numbers the columns that have no names, and leaves the index's name empty.

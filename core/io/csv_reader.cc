@@ -64,7 +64,7 @@ void AddText(const CsvFile& file, const Field& field, Role role, TextColumnBuild
   const bool may_be_gap = role != Role::kId && (!field.quoted || file.header.quotes_everything);
   if ((may_be_gap && IsMissingText(field.text)) || file.dialect.cells.IsUsersMarker(field.text)) {
     builder.Add("");
-  } else if (field.quoted || field.text.starts_with('\'')) {
+  } else if (field.text.starts_with('\'') || field.text.find('"') != std::string_view::npos) {
     builder.Add(CsvText(field));
   } else {
     builder.Add(field.text);
@@ -115,23 +115,24 @@ absl::StatusOr<Table> ParseRows(const CsvFile& file, std::span<const CsvColumn> 
   const auto numbers = std::make_shared<MatrixOf<T>>(
       MatrixOf<T>::Uninitialized(std::ssize(file.rows), std::ssize(plan) - text_count));
   const int64_t block = RecordsPerBlock(file.rows);
-  std::vector<std::vector<TextColumn>> parts(CeilDiv(file.rows.size(), block));
+  std::vector parts(text_count, std::vector<TextColumn>(CeilDiv(file.rows.size(), block)));
   const auto parse = [&](int64_t begin, int64_t end) -> absl::Status {
     std::vector<TextColumnBuilder> builders(text_count);
+    for (TextColumnBuilder& builder : builders) builder.Reserve(end - begin);
     for (int64_t i = begin; i < end; ++i) {
       SOM_RETURN_IF_ERROR(
           ParseRow(file, plan, file.rows[i], numbers->row(i).data(), builders.data()));
     }
-    for (auto& builder : builders) parts[begin / block].push_back(std::move(builder).Finish());
+    for (int64_t slot = 0; slot < text_count; ++slot) {
+      parts[slot][begin / block] = std::move(builders[slot]).Finish();
+    }
     return absl::OkStatus();
   };
   SOM_RETURN_IF_ERROR(ForEachBlock(file.rows, parse));
 
   std::vector<TextColumn> texts(text_count);
   ParallelFor(text_count, 1, [&](int64_t slot, int64_t /*end*/) {
-    TextColumnBuilder builder;
-    for (std::vector<TextColumn>& part : parts) builder.Append(std::exchange(part[slot], {}));
-    texts[slot] = std::move(builder).Finish();
+    texts[slot] = TextColumnBuilder::Join(std::move(parts[slot]));
   });
   std::vector<Column> columns =
       AssignRoles({plan.begin(), plan.end()}, numbers->view(), texts, features);

@@ -27,7 +27,7 @@ TEST(WriteCsv, ATableReadsBackEqual) {
            Read("a,b,k\n0.1,1e-300,u\n1000000001.5,,v\n-3,1e22,u\n"),
            Read("a,b\n1,2\nNA,NA\n"),
            Read("x\nNA\n1\nNA\n"),
-           Read("400,410\n1,2\n", {.header = true}),
+           Read("400,410\nNA,NA\n1,2\n", {.header = true}),
            Read("1,2.5\n3,4\n"),
            Labelled(
                {"=1+1", "'=1", "-5", "'-5", "@a", " b ", "NA", "", "a,\"b\"\r\nc;=d", "'s", "x"}),
