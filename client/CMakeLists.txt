@@ -14,6 +14,8 @@ add_executable(som ${sources})
 som_own_target(som)
 target_link_libraries(som PRIVATE somd::client CLI11::CLI11)
 target_compile_definitions(som PRIVATE SOM_VERSION="${PROJECT_VERSION}")
-# Only the printing of results is ever hot; elsewhere, optimisation would only cost compile time.
+# Only parsing the command line and printing results take any time; elsewhere, optimisation would
+# only slow the build.
 target_compile_options(som PRIVATE -O0)
-set_source_files_properties(cli/query_commands.cc cli/output.cc PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(cli/command.cc cli/output.cc cli/query_commands.cc
+                            PROPERTIES COMPILE_OPTIONS -O1)

@@ -4,6 +4,7 @@
 #include "client/private_server.h"
 #include "grpcpp/create_channel.h"
 #include "grpcpp/security/credentials.h"
+#include "proto/runtime.h"
 #include "som/v1/dataset_service.grpc.pb.h"
 #include "som/v1/job_service.grpc.pb.h"
 #include "som/v1/map_service.grpc.pb.h"
@@ -88,6 +89,7 @@ absl::StatusOr<Client> Client::Connect(std::string address) {
     address = private_server->address();
     location = private_server->folder();
   }
+  v1::KeepGrpcStarted();
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);  // Or http_proxy would capture loopback too.
   // A descriptor's number may come to mean another private server, so connections are not shared.

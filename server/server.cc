@@ -10,6 +10,7 @@
 #include "grpcpp/security/server_credentials.h"
 #include "grpcpp/server.h"
 #include "grpcpp/server_builder.h"
+#include "proto/runtime.h"
 #include "server/api/services.h"
 
 namespace som::server {
@@ -63,6 +64,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   parts.services.push_back(MakeJobService(*parts.store, *parts.scheduler));
   parts.services.push_back(MakeStatusService(*parts.store, *parts.scheduler, threads));
 
+  v1::KeepGrpcStarted();
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
