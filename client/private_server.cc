@@ -40,7 +40,7 @@ absl::Status Spawn(int folder, int ready) {
   posix_spawn_file_actions_adddup2(&actions, ready, kReadyDescriptor);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "somd.log",
-                                   O_WRONLY | O_CREAT | O_TRUNC, 0600);
+                                   O_WRONLY | O_CREAT | O_APPEND, 0600);
   posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
   posix_spawn_file_actions_addclosefrom_np(&actions, kReadyDescriptor + 1);
   posix_spawnattr_t attributes;

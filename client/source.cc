@@ -96,16 +96,12 @@ Source Source::Packed(std::span<const double> values, int64_t columns,
 }
 
 Source Source::WithRoles(v1::RoleChoices roles) const {
-  Source source = *this;
-  source.roles_ = std::move(roles);
-  return source;
-}
-
-absl::Status Source::Send(Sink sink) const {
-  bool first = true;
-  return send_([&](v1::Rows& part) {
-    if (std::exchange(first, false)) *part.mutable_roles() = roles_;
-    return sink(part);
+  return Source([send = send_, roles = std::move(roles)](Sink sink) {
+    bool first = true;
+    return send([&](v1::Rows& part) {
+      if (std::exchange(first, false)) *part.mutable_roles() = roles;
+      return sink(part);
+    });
   });
 }
 

@@ -23,6 +23,9 @@ class Source {
   // Takes one part, and may move from it.
   using Sink = absl::FunctionRef<absl::Status(v1::Rows&)>;
 
+  // Rows of your own making: `send` gives the sink each part, as v1::Rows describes them.
+  explicit Source(std::function<absl::Status(Sink)> send) : send_(std::move(send)) {}
+
   static Source Dataset(std::string name);
   // Several files make one table.
   static Source Files(std::vector<File> files, v1::ReadOptions options = {});
@@ -36,13 +39,10 @@ class Source {
   Source WithRoles(v1::RoleChoices roles) const;
 
   // Gives `sink` the parts in order, each of about 1 MiB at most.
-  absl::Status Send(Sink sink) const;
+  absl::Status Send(Sink sink) const { return send_(sink); }
 
  private:
-  explicit Source(std::function<absl::Status(Sink)> send) : send_(std::move(send)) {}
-
   std::function<absl::Status(Sink)> send_;
-  v1::RoleChoices roles_;
 };
 
 }  // namespace som::client

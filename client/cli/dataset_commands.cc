@@ -39,10 +39,9 @@ void DeclareExport(const Command& command) {
   const std::string& path = AddOutputFile(command, *request.mutable_file());
   command.Examples({"som dataset export iris -o iris.npy"});
   command.Run([&](const Session& session) {
-    const absl::Status saved = SaveFile(path, [&](client::Receiver<v1::FileChunk> receive) {
+    return Export(session, path, [&](client::Receiver<v1::FileChunk> receive) {
       return session.client.ExportDataset(request, receive);
     });
-    return path == "-" ? saved : ShowDone(session, saved);
   });
 }
 

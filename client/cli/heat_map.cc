@@ -89,7 +89,7 @@ std::string DrawUMatrix(const v1::UMatrix& umatrix, bool hexa, int width) {
   }
   text += absl::StrFormat("U-matrix: %.3g ", low);
   for (const int shade : kColors) text += absl::StrFormat("\x1b[48;5;%dm ", shade);
-  return text + absl::StrFormat("\x1b[0m %.3g (light ridges part clusters)\n", high);
+  return text + absl::StrFormat("\x1b[0m %.3g (light ridges separate clusters)\n", high);
 }
 
 }  // namespace som::cli

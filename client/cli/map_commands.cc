@@ -71,10 +71,9 @@ void DeclareExport(const Command& command) {
                [&] { request.set_normalized(true); });
   command.Examples({"som map export iris -o codebook.npy"});
   command.Run([&](const Session& session) {
-    const absl::Status saved = SaveFile(path, [&](client::Receiver<v1::FileChunk> receive) {
+    return Export(session, path, [&](client::Receiver<v1::FileChunk> receive) {
       return session.client.ExportMap(request, receive);
     });
-    return path == "-" ? saved : ShowDone(session, saved);
   });
 }
 

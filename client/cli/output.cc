@@ -15,8 +15,6 @@
 namespace som::cli {
 namespace {
 
-using Download = absl::FunctionRef<absl::Status(client::Receiver<v1::FileChunk>)>;
-
 std::atomic<const char*> unfinished_file = nullptr;
 
 void RemoveUnfinishedFile(int signal) {
@@ -61,6 +59,19 @@ absl::Status Replace(const std::filesystem::path& target, const std::string& nam
                name);
 }
 
+absl::Status SaveFile(const std::string& path, Download download) {
+  std::error_code absent;
+  const std::filesystem::file_status kind = std::filesystem::status(path, absent);
+  if (!exists(kind)) return Replace(path, path, download);
+  if (is_regular_file(kind)) {
+    return Replace(std::filesystem::canonical(path, absent), path, download);
+  }
+  // A pipe or a device is written to, not replaced.
+  const std::unique_ptr<FILE, int (*)(FILE*)> stream(std::fopen(path.c_str(), "wb"), std::fclose);
+  SOM_RETURN_IF_ERROR(Check(stream != nullptr, path));
+  return Fill(stream.get(), path, download);
+}
+
 }  // namespace
 
 absl::Status Print(std::string_view text) { return Write(stdout, "the output", text); }
@@ -84,18 +95,9 @@ absl::Status ShowDone(const Session& session, const absl::Status& status) {
   return status.ok() && session.json ? Print("{}\n") : status;
 }
 
-absl::Status SaveFile(const std::string& path, Download download) {
+absl::Status Export(const Session& session, const std::string& path, Download download) {
   if (path == "-") return Fill(stdout, "the output", download);
-  std::error_code absent;
-  const std::filesystem::file_status kind = std::filesystem::status(path, absent);
-  if (!exists(kind)) return Replace(path, path, download);
-  if (is_regular_file(kind)) {
-    return Replace(std::filesystem::canonical(path, absent), path, download);
-  }
-  // A pipe or a device is written to, not replaced.
-  const std::unique_ptr<FILE, int (*)(FILE*)> stream(std::fopen(path.c_str(), "wb"), std::fclose);
-  SOM_RETURN_IF_ERROR(Check(stream != nullptr, path));
-  return Fill(stream.get(), path, download);
+  return ShowDone(session, SaveFile(path, download));
 }
 
 }  // namespace som::cli

@@ -35,7 +35,7 @@ void AppendCell(std::string& csv, Number number, char after) {
 
 // Saves what `download` receives, to standard output if `path` is "-". A file appears whole or not
 // at all, and an earlier one stays until then.
-absl::Status SaveFile(const std::string& path,
-                      absl::FunctionRef<absl::Status(client::Receiver<v1::FileChunk>)> download);
+using Download = absl::FunctionRef<absl::Status(client::Receiver<v1::FileChunk>)>;
+absl::Status Export(const Session& session, const std::string& path, Download download);
 
 }  // namespace som::cli

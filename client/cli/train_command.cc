@@ -1,10 +1,5 @@
-#include <semaphore.h>
-
-#include <atomic>
-#include <csignal>
-#include <thread>
-
 #include "client/cli/fields.h"
+#include "client/cli/interrupt.h"
 #include "client/cli/output.h"
 #include "client/cli/shared_options.h"
 #include "client/cli/terminal.h"
@@ -20,40 +15,7 @@ struct TrainArguments {
   bool detach = false;
 };
 
-// While this lives, Ctrl-C cancels the job. A second Ctrl-C ends the program as usual.
-class CancelOnInterrupt {
- public:
-  CancelOnInterrupt(const client::Client& client, int64_t job) {
-    sem_init(&woken_, 0, 0);
-    struct sigaction action {};
-    action.sa_handler = [](int) {
-      interrupted_ = true;
-      sem_post(&woken_);
-    };
-    action.sa_flags = SA_RESETHAND | SA_RESTART;
-    sigaction(SIGINT, &action, &earlier_);
-    canceller_ = std::jthread([&client, job] {
-      while (sem_wait(&woken_) != 0) continue;
-      if (interrupted_) client.CancelJob(job).IgnoreError();
-    });
-  }
-
-  ~CancelOnInterrupt() {
-    sigaction(SIGINT, &earlier_, nullptr);
-    sem_post(&woken_);
-  }
-
- private:
-  // A signal handler may do no more than touch these.
-  static inline sem_t woken_;
-  static inline std::atomic<bool> interrupted_ = false;
-
-  struct sigaction earlier_ {};
-  std::jthread canceller_;
-};
-
-absl::Status Train(const Session& session, const TrainArguments& arguments,
-                   const client::Source& rows) {
+absl::Status Train(const Session& session, const TrainArguments& arguments, client::Source rows) {
   v1::JobSpec spec = arguments.spec;
   std::optional<client::Source> codebook;
   if (IsFile(arguments.init_from)) {
@@ -65,11 +27,14 @@ absl::Status Train(const Session& session, const TrainArguments& arguments,
   } else if (!arguments.init_from.empty()) {
     spec.set_init_map(arguments.init_from);
   }
+  CancelOnInterrupt interrupt;
+  client::Source& last = codebook ? *codebook : rows;
+  if (!arguments.detach) last = CancelOnInterrupt::HoldBackAfter(last);
   SOM_ASSIGN_OR_RETURN(const v1::Job job, session.client.CreateJob(spec, rows, codebook));
   if (arguments.detach) {
     return session.json ? PrintJson(job) : Print(absl::StrFormat("%d\n", job.id()));
   }
-  const CancelOnInterrupt guard(session.client, job.id());
+  interrupt.Cover(session.client, job.id());
   return FollowJob(session, job.id());
 }
 

@@ -1,5 +1,7 @@
 #include "server/convert/summaries.h"
 
+#include <chrono>
+
 #include "google/protobuf/util/time_util.h"
 #include "server/convert/enums.h"
 #include "server/convert/options.h"
@@ -30,7 +32,12 @@ v1::Map Summarize(const Map& map, TrainOptions options, const Table& table) {
 
 }  // namespace
 
-google::protobuf::Timestamp Now() { return google::protobuf::util::TimeUtil::GetCurrentTime(); }
+google::protobuf::Timestamp Now() {
+  // TimeUtil's own clock has whole seconds.
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return google::protobuf::util::TimeUtil::MillisecondsToTimestamp(now /
+                                                                   std::chrono::milliseconds(1));
+}
 
 v1::Column ToApi(const Column& column, int64_t index) {
   v1::Column message;

@@ -1,3 +1,5 @@
+import os
+import pty
 import signal
 
 from programs import ENDLESS, IRIS, PATIENCE
@@ -37,8 +39,16 @@ def test_ctrl_c_cancels_train(som):
 
 def test_ctrl_c_only_stops_a_watch(som):
     job = som.detach(IRIS, *ENDLESS)
-    watch = som.start("job", "watch", job, preexec_fn=lambda: signal.signal(2, signal.SIG_DFL))
-    som.wait_for_running_job()
+    screen, terminal = pty.openpty()
+    watch = som.start(
+        *("job", "watch", job),
+        stderr=terminal,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    os.close(terminal)
+    while b"left" not in os.read(screen, 4096):
+        pass
     watch.send_signal(signal.SIGINT)
     watch.communicate(timeout=PATIENCE)
+    os.close(screen)
     assert som.state(job) == "running"
