@@ -15,43 +15,44 @@ namespace {
 // Rows for one task: a few milliseconds of work at the most, so that a stop is seen soon.
 int64_t TaskRows(const TileTree& tree) {
   const int64_t values = tree.codebook().rows() * tree.codebook().cols();
-  return 6 * std::clamp<int64_t>((int64_t{1} << 26) / values, 1, 256);
+  return 16 * std::clamp<int64_t>((int64_t{1} << 25) / values, 1, 120);
 }
 
-// Rows in order of key(row), a slot, and with its tile.
-template <typename Key>
-Buffer<Pick> SortBySlot(const TileTree& tree, int32_t rows, Key key) {
-  // Within a tile the order matters less, and on a big map counting every slot would take longer.
-  const int64_t slots = tree.levels()[0].count * kTile;
-  const int shift = slots > rows / 4 ? 4 : 0;
-  std::vector<int32_t> starts((slots >> shift) + 1);
-  for (int32_t row = 0; row < rows; ++row) ++starts[(key(row) >> shift) + 1];
+template <typename PickAt>
+Buffer<Pick> SortBySlot(const TileTree& tree, int32_t count, PickAt pick_at) {
+  std::vector<int32_t> starts(tree.codebook().rows() + 1);
+  for (int32_t i = 0; i < count; ++i) ++starts[pick_at(i).slot + 1];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  Buffer<Pick> picks(rows);
-  for (int32_t row = 0; row < rows; ++row) {
-    const int32_t slot = key(row);
-    picks[starts[slot >> shift]++] = {row, slot / kTile};
+  Buffer<Pick> picks(count);
+  for (int32_t i = 0; i < count; ++i) {
+    const Pick pick = pick_at(i);
+    picks[starts[pick.slot]++] = pick;
   }
   return picks;
 }
 
-// The rows in an order in which neighbours need the same tiles.
+// The rows in an order in which neighbours need the same units.
 Buffer<Pick> Arrange(const TileTree& tree, const Query& query, std::span<const int32_t> winners,
                      const std::stop_token& stop) {
   const auto rows = static_cast<int32_t>(query.rows.rows());
-  const bool prunes = tree.levels().size() > 1 && tree.bounds_below();
-  if (prunes && !winners.empty()) {
-    const std::span<const int32_t> slots = tree.slot_of_unit();
-    return SortBySlot(tree, rows, [&](int32_t row) { return slots[std::max(0, winners[row])]; });
+  const bool prunes = tree.bounds_anything() && tree.levels().size() > 1;
+  const bool weighs = tree.bounds_anything() && tree.frame().method().axes > 0;
+  if ((prunes || weighs) && !winners.empty()) {
+    return SortBySlot(tree, rows, [winners, slots = tree.slot_of_unit()](int32_t row) {
+      return Pick{row, slots[std::max(0, winners[row])]};
+    });
   }
   Buffer<Pick> picks(rows);
   for (int32_t row = 0; row < rows; ++row) picks[row] = {row, 0};
-  if (!prunes) return picks;
-  ParallelFor(rows, TaskRows(tree), [&](int64_t begin, int64_t end) {
-    if (!stop.stop_requested())
-      GuessTiles(tree, query, std::span(picks).subspan(begin, end - begin));
-  });
-  return SortBySlot(tree, rows, [&](int32_t row) { return picks[row].tile * kTile; });
+  const auto improve = [&](auto guess) {
+    ParallelFor(rows, TaskRows(tree), [&](int64_t begin, int64_t end) {
+      if (!stop.stop_requested()) guess(tree, query, std::span(picks).subspan(begin, end - begin));
+    });
+    if (rows > 16) picks = SortBySlot(tree, rows, [&](int32_t i) { return picks[i]; });
+  };
+  if (prunes) improve(GuessTiles);
+  if (weighs || (prunes && query.rows.cols() >= 24)) improve(GuessSlots);
+  return picks;
 }
 
 // Each row is searched alone, as if the others in its group were just like it.
@@ -113,11 +114,11 @@ size_t ChooseMethod(std::span<const Method> methods, MatrixView rows, int64_t un
     const int axes = methods[i].axes;
     const double words = methods[i].precision == Precision::kInt16 ? features / 2 : features;
     // Fitting the axes is like projecting this many rows.
-    const double preparing = axes > 0 ? (5'000.0 + rows.rows()) * features * axes / kTile : 0;
-    // Even a tree that prunes well scores about this many tiles on all columns.
-    const double tiles = CeilDiv(units, kTile);
-    const double at_best = axes > 0 ? 0 : std::min(tiles, 3 + std::sqrt(tiles)) * words * searches;
-    if (at_best >= least || preparing > searches * tiles * words) continue;
+    const double preparing = axes > 0 ? (5'000.0 + rows.rows()) * features * axes : 0;
+    // Even a tree that prunes well scores about this many units on all columns.
+    const auto all = static_cast<double>(units);
+    const double at_best = axes > 0 ? 0 : std::min(all, 48 + 4 * std::sqrt(all)) * words * searches;
+    if (at_best >= least || preparing > searches * all * words) continue;
     const double work = preparing + searches * WorkPerRow(tree_for(i), sample, k);
     if (work < least) std::tie(least, best) = std::tie(work, i);
   }

@@ -1,4 +1,4 @@
-// The last steps of a row's search, compiled once for each SIMD target.
+// The units that may still win in a group, compiled once for each SIMD target.
 #if defined(SOM_SEARCH_CONTENDERS_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef SOM_SEARCH_CONTENDERS_INL_H_
 #undef SOM_SEARCH_CONTENDERS_INL_H_
@@ -7,179 +7,181 @@
 #endif
 
 #include <algorithm>
-#include <cmath>
 #include <span>
-#include <tuple>
 #include <vector>
 
 #include "core/search/distance-inl.h"
-#include "core/search/lengths-inl.h"
-#include "core/search/match.h"
-#include "core/search/tile_tree.h"
+#include "core/search/select-inl.h"
+#include "core/search/weigh-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace som::HWY_NAMESPACE {
 
-// Above every true score of a bounded row, and below kNoScore even when it is added to a radius.
-inline constexpr float kNoLimit = 1e35F;
-
-struct ScoreRange {
-  float low = 0;
-  float high = kNoLimit;
-};
-
-// Calls add(x, w, mask, part) for each vector of columns; `part` alternates, for separate sums.
-template <class Add>
-HWY_INLINE void ForEachColumnVector(const float* row, const float* unit, const float* mask,
-                                    int64_t count, Add add) {
-  const FloatTag tag;
-  const int64_t lanes = hn::Lanes(tag);
-  const auto weights = [&](int64_t j) HWY_ATTR { return hn::LoadU(tag, mask + j); };
-  int64_t j = 0;
-  for (; j + 4 * lanes <= count; j += 4 * lanes) {
-    SOM_UNROLL for (int part = 0; part < 4; ++part) {
-      const int64_t at = j + part * lanes;
-      add(hn::LoadU(tag, row + at), hn::LoadU(tag, unit + at), weights(at), part);
-    }
-  }
-  for (; j < count; j += lanes) {
-    add(LoadFirst(tag, row + j, count - j), LoadFirst(tag, unit + j, count - j), weights(j), 0);
-  }
+// Makes sure of `count` items, and keeps those there are.
+template <class Items>
+HWY_INLINE auto* Reserve(Items& items, size_t count) {
+  if (HWY_UNLIKELY(items.size() < count)) items.resize(2 * count);
+  return items.data();
 }
 
-HWY_INLINE float Total(const Floats (&parts)[4]) {
-  return hn::GetLane(hn::SumOfLanes(FloatTag(), (parts[0] + parts[1]) + (parts[2] + parts[3])));
-}
-
-// The true score from all columns in float32. `scales` are the roots of the mask. kPlain promises
-// that the row has no gaps and the mask is all ones.
-template <bool kPlain>
-HWY_INLINE ScoreRange EstimateScore(Metric metric, const float* row, const float* unit,
-                                    const float* scales, int64_t count) {
-  const Floats zero = hn::Zero(FloatTag());
-  const float error = (count / hn::Lanes(FloatTag()) + 32) * 0x1p-23F;
-  const auto weigh = [](Floats value, Floats x, Floats scale) HWY_ATTR {
-    return kPlain ? value : hn::IfThenZeroElse(hn::IsNaN(x), value * scale);
-  };
-  Floats sums[4] = {zero, zero, zero, zero};
-  if (metric == Metric::kEuclidean) {
-    ForEachColumnVector(row, unit, scales, count,
-                        [&](Floats x, Floats w, Floats scale, int part) HWY_ATTR {
-                          const Floats gap = weigh(x - w, x, scale);
-                          sums[part] = hn::MulAdd(gap, gap, sums[part]);
-                        });
-    const float score = Total(sums);
-    if (!(score < kNoLimit / 2)) return {};
-    return {score * (1 - error) - 1e-30F, score * (1 + error) + 1e-30F};
-  }
-  Floats row_sums[4] = {zero, zero, zero, zero};
-  Floats unit_sums[4] = {zero, zero, zero, zero};
-  ForEachColumnVector(row, unit, scales, count,
-                      [&](Floats x, Floats w, Floats scale, int part) HWY_ATTR {
-                        const Floats left = weigh(x, x, scale);
-                        const Floats right = weigh(w, x, scale);
-                        sums[part] = hn::MulAdd(left, right, sums[part]);
-                        row_sums[part] = hn::MulAdd(left, left, row_sums[part]);
-                        unit_sums[part] = hn::MulAdd(right, right, unit_sums[part]);
-                      });
-  const float row_length = Total(row_sums);
-  const float unit_length = Total(unit_sums);
-  const auto usable = [](float length) { return 1e-18F < length && length < 1e18F; };
-  if (!usable(row_length) || !usable(unit_length)) return {};
-  const float score = 2 - 2 * Total(sums) / std::sqrt(row_length * unit_length);
-  return {score - 2 * error, score + 2 * error};
-}
-
-// The units that may still be among a row's k nearest.
+// Each contender has a lower bound on its true score in each lane, and each lane has a limit that
+// the true scores of its k nearest units are within. A unit contends where the two allow it.
 class Contenders {
  public:
-  Contenders(const TileTree& tree, int k)
-      : frame_(tree.frame()), codebook_(tree.codebook()), k_(k) {}
+  Contenders(const TileTree& tree, const Query& query, const Group& group)
+      : tree_(tree), query_(query), group_(group), weigher_(tree, query), highs_(query.k) {}
 
-  void Reset(const float* row, bool has_gaps) {
-    row_ = row;
-    plain_ = !has_gaps && frame_.measure().mask.empty();
-    entries_.clear();
-    highs_.clear();
+  HWY_INLINE void Clear() {
+    count_ = weighed_ = 0;
+    limits_.Set(hn::IfThenElse(group_.scored(), Splat(kNoLimit), Splat(-kNoLimit)));
   }
 
-  // The k-th nearest unit has a score of at most this.
-  float limit() const { return std::ssize(highs_) == k_ ? highs_.front() : kNoLimit; }
+  HWY_INLINE Floats limits() const { return limits_.Get(); }
 
-  // Looks at all of the unit's columns, which can lower the limit. Each unit is offered once.
-  void Weigh(int32_t unit) {
-    const ScoreRange range = RangeOf(unit);
-    if (range.low > limit()) return;
-    entries_.push_back({unit, range.low});
-    if (std::ssize(highs_) == k_) {
-      if (range.high >= highs_.front()) return;
-      if (k_ > 1) std::pop_heap(highs_.begin(), highs_.end());
-      highs_.pop_back();
-    }
-    highs_.push_back(range.high);
-    if (k_ > 1) std::push_heap(highs_.begin(), highs_.end());
+  // Given a bound on each lane's k-th score in the frame.
+  HWY_INLINE void Tighten(Floats scores) {
+    const Floats stretches = group_.stretches();
+    const Floats stretched = hn::Min(scores * stretches, limits());
+    limits_.Set(hn::IfThenElse(stretches < Splat(kEndlessStretch), stretched, limits()));
   }
 
-  // Takes the unit in without a look.
-  void Admit(int32_t unit) { entries_.push_back({unit, 0}); }
+  // Admits the scored units that are not yet in, if their lower bound is within `most` in some
+  // lane.
+  HWY_INLINE void Admit(const Scores& scores, Floats most) {
+    const Floats offsets = group_.bases() - group_.shortfalls();
+    const size_t earlier = count_;
+    size_t count = count_;
+    for (size_t t = 0; t < scores.tiles.size(); ++t) {
+      if (!Any(scores.values[t].lowest.Get() + offsets <= most)) continue;
+      int32_t* slots = Reserve(slots_, count + kTile);
+      Lanes* lows = Reserve(lows_, count + kTile);
+      const int32_t first = scores.tiles[t] * kTile;
+      SOM_UNROLL for (int i = 0; i < kTile; ++i) {
+        const Floats low = scores.values[t].slots[i].Get() + offsets;
+        slots[count] = first + i;
+        lows[count].Set(low);
+        count += Any(low <= most);
+      }
+    }
+    count_ = earlier == 0 ? count : earlier;
+    for (size_t i = count_; i < count; ++i) {
+      if (std::find(&slots_[0], &slots_[earlier], slots_[i]) == &slots_[earlier]) Keep(i, count_++);
+    }
+  }
 
-  // Writes the k nearest. Without `distances`, a lone contender wins unmeasured.
-  void Settle(bool distances, Match* out) {
-    const float most = limit();
-    finalists_.clear();
-    for (const Entry& entry : entries_) {
-      if (entry.low <= most) finalists_.push_back({entry.unit, 0});
+  // The lanes with more than k contenders.
+  HWY_INLINE LaneMask Undecided() {
+    const Floats most = limits();
+    Floats counts = Splat(0);
+    Floats last = counts;  // Slots are far below 2^24, so float32 holds them exactly.
+    for (size_t i = 0; i < count_; ++i) {
+      const LaneMask contends = lows_[i].Get() <= most;
+      counts += hn::IfThenElseZero(contends, Splat(1));
+      last = hn::IfThenElse(contends, Splat(slots_[i]), last);
     }
-    if (distances || finalists_.size() > 1) {
-      for (Match& match : finalists_) match.distance = Exact(match.unit);
+    const LaneMask undecided = counts > Splat(query_.k);
+    sole_slots_.Set(hn::IfThenElse(counts == Splat(1), last, Splat(-1)));
+    return undecided;
+  }
+
+  // Call it once for a group, before Weigh.
+  void PrepareToWeigh(LaneMask lanes) {
+    weigher_.Load(group_, lanes);
+    weighed_lanes_.Set(hn::IfThenElseZero(lanes, Splat(1)));
+    highs_.Clear();
+  }
+
+  // Weighs the contenders that have not been, which raises their bounds and lowers the limits.
+  HWY_NOINLINE void Weigh() {
+    const LaneMask lanes = weighed_lanes_.Get() > Splat(0);
+    while (weighed_ < count_) {
+      size_t places[Weigher::kRun];
+      int32_t slots[Weigher::kRun];
+      size_t run = 0;
+      const Floats most = hn::IfThenElse(lanes, limits(), Splat(-kNoLimit));
+      for (; weighed_ < count_ && run < Weigher::kRun; ++weighed_) {
+        places[run] = weighed_;
+        slots[run] = slots_[weighed_];
+        run += Any(lows_[weighed_].Get() <= most);
+      }
+      if (run == 0) return;
+      Lanes scores[Weigher::kRun];
+      weigher_.Weigh({slots, run}, scores);
+      weighings_ += run;
+      for (size_t i = 0; i < run; ++i) {
+        const Floats score = scores[i].Get();
+        const Floats error = weigher_.Error(score);
+        Lanes& low = lows_[places[i]];
+        low.Set(hn::IfThenElse(lanes, score - error - group_.shortfalls(), low.Get()));
+        highs_.Offer(hn::IfThenElse(lanes, score + error, Splat(kNoLimit)));
+      }
+      Tighten(highs_.Get());
     }
+  }
+
+  // The lane's only contender as of the last Undecided(), or kNoUnit.
+  HWY_INLINE int32_t SoleUnit(int lane) const {
+    const auto slot = static_cast<int32_t>(sole_slots_.values[lane]);
+    return slot < 0 ? kNoUnit : tree_.unit_of_slot()[slot];
+  }
+
+  // Measures the lane's contenders exactly, or every unit if it has no scores.
+  HWY_NOINLINE void Settle(int lane, Match* out) {
+    const MatrixView codebook = tree_.codebook();
+    const bool scored = group_.scored(lane) && tree_.bounds_anything();
+    Match* finalists = Reserve(finalists_, scored ? count_ : codebook.rows());
+    size_t count = 0;
+    for (size_t i = 0; scored && i < count_; ++i) {
+      finalists[count].unit = tree_.unit_of_slot()[slots_[i]];
+      count += lows_[i].values[lane] <= limits_.values[lane];
+    }
+    for (; !scored && count < static_cast<size_t>(codebook.rows()); ++count)
+      finalists[count].unit = count;
+
+    const float* row = &query_.rows(group_.row(lane), 0);
+    for (Match& match : std::span(finalists, count)) {
+      match.distance =
+          ExactDistance(tree_.frame().measure(), row, &codebook(match.unit, 0), codebook.cols());
+    }
+    measurings_ += count;
     const auto nearer = [](const Match& a, const Match& b) {
-      return std::tie(a.distance, a.unit) < std::tie(b.distance, b.unit);
+      return a.distance < b.distance || (a.distance == b.distance && a.unit < b.unit);
     };
-    if (k_ == 1) {
-      *out = *std::min_element(finalists_.begin(), finalists_.end(), nearer);
+    if (count == 2 && query_.k == 2) {  // Nearly every row of a quality pass, without a branch.
+      const bool swapped = nearer(finalists[1], finalists[0]);
+      out[0] = finalists[swapped];
+      out[1] = finalists[!swapped];
+    } else if (query_.k == 1) {
+      *out = *std::min_element(finalists, finalists + count, nearer);
     } else {
-      std::partial_sort_copy(finalists_.begin(), finalists_.end(), out, out + k_, nearer);
+      std::partial_sort_copy(finalists, finalists + count, out, out + query_.k, nearer);
     }
   }
 
-  int64_t estimates() const { return estimates_; }
-  int64_t exact_distances() const { return exact_distances_; }
+  int64_t weighings() const { return weighings_; }
+  int64_t measurings() const { return measurings_; }
 
  private:
-  struct Entry {
-    int32_t unit;
-    float low;
-  };
-
-  double Exact(int32_t unit) {
-    ++exact_distances_;
-    return ExactDistance(frame_.measure(), row_, &codebook_(unit, 0), codebook_.cols());
+  void Keep(size_t from, size_t to) {
+    slots_[to] = slots_[from];
+    lows_[to] = lows_[from];
   }
 
-  ScoreRange RangeOf(int32_t unit) {
-    if (!frame_.squared()) {
-      const auto score = static_cast<float>(std::min<double>(Exact(unit), kNoLimit / 2));
-      return {score * (1 - 1e-6F) - 1e-30F, score * (1 + 1e-6F) + 1e-30F};
-    }
-    ++estimates_;
-    const Metric metric = frame_.measure().metric;
-    const float* values = &codebook_(unit, 0);
-    const float* scales = frame_.scales().data();
-    return plain_ ? EstimateScore<true>(metric, row_, values, scales, codebook_.cols())
-                  : EstimateScore<false>(metric, row_, values, scales, codebook_.cols());
-  }
-
-  const Frame& frame_;
-  MatrixView codebook_;
-  int k_;
-  const float* row_ = nullptr;
-  bool plain_ = true;
-  std::vector<Entry> entries_;
-  std::vector<float> highs_;  // A heap of the k lowest upper bounds.
+  const TileTree& tree_;
+  const Query& query_;
+  const Group& group_;
+  Weigher weigher_;
+  size_t count_ = 0;
+  size_t weighed_ = 0;
+  std::vector<int32_t> slots_;
+  Buffer<Lanes> lows_;
+  Lanes limits_{};
+  Lanes sole_slots_{};
+  Lanes weighed_lanes_{};
+  KthLowest highs_;
   std::vector<Match> finalists_;
-  int64_t estimates_ = 0;
-  int64_t exact_distances_ = 0;
+  int64_t weighings_ = 0;
+  int64_t measurings_ = 0;
 };
 
 }  // namespace som::HWY_NAMESPACE

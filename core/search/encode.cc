@@ -1,5 +1,6 @@
 #include "core/search/encode.h"
 
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -87,6 +88,17 @@ void Place(Metric metric, const Frame::Constants& constants, MatrixView vectors,
   }
 }
 
+void Gaps(std::span<const float> vector, int32_t* columns) {
+  const FloatTag tag;
+  for (int64_t j = 0; j < std::ssize(vector); j += hn::Lanes(tag)) {
+    uint8_t bytes[8] = {};
+    hn::StoreMaskBits(tag, hn::IsNaN(LoadFirst(tag, &vector[j], std::ssize(vector) - j)), bytes);
+    for (unsigned bits = bytes[0] | bytes[1] << 8; bits != 0; bits &= bits - 1) {
+      *columns++ = j + std::countr_zero(bits);
+    }
+  }
+}
+
 void Encode(const Frame& frame, const Frame::Constants& constants, MatrixView placed,
             MatrixSpan<uint32_t> words, VectorInfo* info) {
   const bool squared = frame.squared();
@@ -138,7 +150,12 @@ HWY_AFTER_NAMESPACE();
 namespace som {
 
 HWY_EXPORT(Place);
+HWY_EXPORT(Gaps);
 HWY_EXPORT(Encode);
+
+void FindGaps(std::span<const float> vector, int32_t* columns) {
+  HWY_DYNAMIC_DISPATCH(Gaps)(vector, columns);
+}
 
 void PlaceVectors(Metric metric, const Frame::Constants& constants, MatrixView vectors,
                   MatrixSpan<float> placed, VectorInfo* info) {

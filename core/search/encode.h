@@ -17,6 +17,9 @@ inline constexpr float kTinyLength = 1e-28F;
 void PlaceVectors(Metric metric, const Frame::Constants& constants, MatrixView vectors,
                   MatrixSpan<float> placed, VectorInfo* info);
 
+// Writes the columns in which `vector` is NaN.
+void FindGaps(std::span<const float> vector, int32_t* columns);
+
 // Fills `words` and the rest of `info`.
 void EncodeVectors(const Frame& frame, const Frame::Constants& constants, MatrixView placed,
                    MatrixSpan<uint32_t> words, VectorInfo* info);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/base/parallel.h"
 #include "core/math/dominant_subspace.h"
@@ -24,7 +25,28 @@ int64_t WordsFor(Method method, int64_t features) {
   return method.precision == Precision::kInt16 ? CeilDiv(values, 2) : values;
 }
 
+void ListGaps(MatrixView vectors, EncodedVectors& encoded) {
+  if (std::ranges::none_of(encoded.info, [](const VectorInfo& info) { return info.gaps > 0; }))
+    return;
+  int64_t total = 0;
+  for (const VectorInfo& info : encoded.info) {
+    encoded.gap_starts.push_back(std::exchange(total, total + std::max(0, info.gaps)));
+  }
+  encoded.gap_columns.resize(total);
+  ParallelFor(vectors.rows(), CeilDiv(1 << 16, vectors.cols()), [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      if (encoded.info[i].gaps > 0)
+        FindGaps(vectors.row(i), &encoded.gap_columns[encoded.gap_starts[i]]);
+    }
+  });
+}
+
 }  // namespace
+
+int64_t EncodedVectors::bytes() const {
+  return words.values().size_bytes() + std::span(info).size_bytes() +
+         std::span(gap_starts).size_bytes() + std::span(gap_columns).size_bytes();
+}
 
 Frame::Frame(const Measure& measure, Method method, MatrixView examples)
     : measure_(measure),
@@ -74,7 +96,7 @@ void Frame::BoundErrors() {
   const auto columns = static_cast<double>(features_);
   // Sums over the columns: the lengths, the product, and twice the squares under a row's gaps.
   // The constant covers placing, and the few operations that combine and compare scores.
-  double error = (4 * columns + 48) * kRounding;
+  double error = (4 * columns + 28) * kRounding;
   if (method_.precision == Precision::kInt16) {
     // Each of the two vectors moves by at most half a step in each value.
     error += std::sqrt(2.0 * words()) / kQuantizedLength;
@@ -83,13 +105,13 @@ void Frame::BoundErrors() {
     constants_.projection_error = (columns + 2) * kRounding * std::sqrt(method_.axes);
     error += 3 * constants_.projection_error;
   }
-  error *= 1.25;  // Covers the products of errors, as long as bounds_anything().
+  error *= 1 + 4 * error;  // Covers the products of errors, as long as bounds_anything().
   constants_.relative_error = error;
   constants_.absolute_error = measure_.metric == Metric::kCosine ? (columns + 8) * 2e-15 : 0;
 
   // Twice the error, in terms of the base that has it taken off.
-  slack_factor_ = squared() ? 2 * error / (1 - error) : -2;
-  slack_floor_ = 4 * (constants_.absolute_error + error * kTinyLength);
+  slack_.factor = squared() ? 2 * error / (1 - error) : -2;
+  slack_.floor = 4 * (constants_.absolute_error + error * kTinyLength);
 }
 
 Placed Frame::Place(MatrixView vectors, std::span<const int32_t> order) const {
@@ -106,13 +128,24 @@ Placed Frame::Place(MatrixView vectors, std::span<const int32_t> order) const {
           std::ranges::count(info, VectorInfo::kUnbounded, &VectorInfo::gaps) > 0};
 }
 
-EncodedVectors Frame::Encode(MatrixView vectors) const { return Encode(vectors, false); }
+void Frame::Place(std::span<const float> vector, std::span<float> placed) const {
+  VectorInfo info{};
+  PlaceVectors(measure_.metric, constants_, {vector.data(), 1, features_},
+               {placed.data(), 1, std::ssize(placed)}, &info);
+}
+
+EncodedVectors Frame::Encode(MatrixView vectors) const {
+  EncodedVectors encoded = Encode(vectors, false);
+  if (squared()) ListGaps(vectors, encoded);
+  return encoded;
+}
 
 EncodedVectors Frame::EncodePlaced(MatrixView placed) const { return Encode(placed, true); }
 
 EncodedVectors Frame::Encode(MatrixView vectors, bool placed) const {
-  EncodedVectors encoded{MatrixOf<uint32_t>::Uninitialized(vectors.rows(), words()),
-                         Buffer<VectorInfo>(vectors.rows())};
+  EncodedVectors encoded{
+      MatrixOf<uint32_t>::Uninitialized(vectors.rows() + CeilDiv(16, words()), words()),
+      Buffer<VectorInfo>(vectors.rows())};
   const int64_t batch = RowsInCache(features_);
   ParallelFor(vectors.rows(), 4 * batch, [&](int64_t begin, int64_t end) {
     Matrix scratch = Matrix::Uninitialized(placed ? 0 : std::min(batch, end - begin),

@@ -35,8 +35,16 @@ struct Placed {
 };
 
 struct EncodedVectors {
-  MatrixOf<uint32_t> words;  // A word is a float32 or two int16.
+  // A word is a float32 or two int16. Spare rows follow, so that loads can run past the last one.
+  MatrixOf<uint32_t> words;
   Buffer<VectorInfo> info;
+  std::vector<int64_t> gap_starts;  // By vector, into gap_columns. Empty if none has gaps.
+  Buffer<int32_t> gap_columns;
+
+  std::span<const int32_t> Gaps(int64_t vector) const {
+    return std::span(gap_columns).subspan(gap_starts[vector], info[vector].gaps);
+  }
+  int64_t bytes() const;
 };
 
 // The coordinates in which rows and units are scored: centred, with the mask folded in, and for
@@ -52,7 +60,6 @@ class Frame {
   Method method() const { return method_; }
   int64_t features() const { return features_; }
   std::span<const float> center() const { return constants_.center; }
-  std::span<const float> scales() const { return constants_.scales; }
   int64_t words() const { return words_; }
   bool squared() const {
     return measure_.metric == Metric::kEuclidean || measure_.metric == Metric::kCosine;
@@ -62,11 +69,17 @@ class Frame {
   bool bounds_anything() const { return constants_.relative_error < 0.1F; }
 
   // Without axes, the true score exceeds the computed one by at most the two vectors' slacks.
-  float Slack(float base) const { return slack_factor_ * base + slack_floor_; }
+  struct SlackRule {
+    float factor;
+    float floor;
+  };
+  SlackRule slack() const { return slack_; }
+  float Slack(float base) const { return slack_.factor * base + slack_.floor; }
 
   // The rows `order` of `vectors`, or all of them, in these coordinates. A missing value lands on
   // the centre, or stays NaN where the score is not squared.
   Placed Place(MatrixView vectors, std::span<const int32_t> order = {}) const;
+  void Place(std::span<const float> vector, std::span<float> placed) const;
 
   // Both run in parallel.
   EncodedVectors Encode(MatrixView vectors) const;
@@ -93,8 +106,7 @@ class Frame {
   int64_t features_;
   int64_t words_;
   Constants constants_;
-  float slack_factor_ = 0;
-  float slack_floor_ = 0;
+  SlackRule slack_{};
 };
 
 }  // namespace som

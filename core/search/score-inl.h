@@ -6,160 +6,136 @@
 #define SOM_SEARCH_SCORE_INL_H_
 #endif
 
-#include <array>
-#include <bit>
 #include <span>
 
-#include "core/search/lengths-inl.h"
+#include "core/search/group-inl.h"
 #include "core/search/tile_tree.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace som::HWY_NAMESPACE {
 
-using IntTag = hn::RebindToSigned<FloatTag>;
-using Ints = hn::Vec<IntTag>;
-
-// Rows are scored this many at a time, so that each word of a tile is loaded once for all of them.
-inline constexpr int kGroup = kBlockRows;
-
-struct Group {
-  std::array<const uint32_t*, kGroup> words;
-  std::array<float, kGroup> scales;
-  // Columns that the rows lack, kGroup at a time. A row with fewer names the column of zeros.
-  std::span<const int32_t> gaps;
+// A group's scores against one tile, without the rows' bases.
+struct TileScores {
+  Lanes lowest;
+  Lanes slots[kTile];
 };
 
-HWY_INLINE Floats LoadFloatWords(const uint32_t* words) {
-  return hn::BitCast(FloatTag(), hn::Load(hn::RebindToUnsigned<FloatTag>(), words));
+HWY_INLINE Floats SplatWord(const uint32_t& word) {
+  float value;
+  hwy::CopyBytes<sizeof(value)>(&word, &value);
+  return Splat(value);
 }
 
-// An arithmetic folds one word of a row and of each lane into a sum, and turns the sum into the
-// score less the row's base.
+// An arithmetic folds a word of the rows and one of a slot into a sum, and makes that a score.
 struct Float32Product {
-  using Vec = Floats;
-  static HWY_INLINE Vec Zero() { return hn::Zero(FloatTag()); }
-  static HWY_INLINE Vec Load(const uint32_t* words) { return LoadFloatWords(words); }
-  static HWY_INLINE Vec Broadcast(const uint32_t* word) {
-    float value;
-    hwy::CopyBytes<sizeof(value)>(word, &value);
-    return hn::Set(FloatTag(), value);
+  static HWY_INLINE Floats Step(Floats rows, const uint32_t& word, Floats sum) {
+    return hn::MulAdd(rows, SplatWord(word), sum);
   }
-  static HWY_INLINE Vec Step(Vec row, Vec lanes, Vec sum) { return hn::MulAdd(row, lanes, sum); }
-  static HWY_INLINE Floats Score(Vec sum, float /*row_scale*/, Floats /*scales*/, Floats bases) {
-    return hn::MulAdd(sum, hn::Set(FloatTag(), -2), bases);
+  static HWY_INLINE Floats Score(Floats sum, Floats row_factors, float /*scale*/, float base) {
+    return hn::MulAdd(sum, row_factors, Splat(base));
   }
 };
 
 struct Int16Product {
-  using Vec = Ints;
-  static HWY_INLINE Vec Zero() { return hn::Zero(IntTag()); }
-  static HWY_INLINE Vec Load(const uint32_t* words) {
-    return hn::BitCast(IntTag(), hn::Load(hn::RebindToUnsigned<FloatTag>(), words));
-  }
-  static HWY_INLINE Vec Broadcast(const uint32_t* word) {
-    return hn::Set(IntTag(), static_cast<int32_t>(*word));
-  }
-  static HWY_INLINE Vec Step(Vec row, Vec lanes, Vec sum) {
+  static HWY_INLINE Floats Step(Floats rows, const uint32_t& word, Floats sum) {
 #if HWY_TARGET == HWY_AVX3_DL
     // Highway 1.0 checks that the processor has this instruction, but does not offer it.
-    asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(row.raw), "v"(lanes.raw));
+    asm("vpdpwssd %2%{1to16%}, %1, %0" : "+v"(sum.raw) : "v"(rows.raw), "m"(word));
     return sum;
-#elif HWY_TARGET == HWY_SCALAR
-    const auto low = [](Vec word) { return hn::ShiftRight<16>(hn::ShiftLeft<16>(word)); };
-    return sum + low(row) * low(lanes) + hn::ShiftRight<16>(row) * hn::ShiftRight<16>(lanes);
+#else
+    const IntTag ints;
+    const Ints left = hn::BitCast(ints, rows);
+    const Ints right = hn::Set(ints, static_cast<int32_t>(word));
+#if HWY_TARGET == HWY_SCALAR
+    const auto low = [](Ints pair) { return hn::ShiftRight<16>(hn::ShiftLeft<16>(pair)); };
+    const Ints products(low(left).raw * low(right).raw + (left.raw >> 16) * (right.raw >> 16));
 #else
     const hn::Repartition<int16_t, IntTag> halves;
-    Vec other = Zero();
-    const Vec one = hn::ReorderWidenMulAccumulate(IntTag(), hn::BitCast(halves, row),
-                                                  hn::BitCast(halves, lanes), Zero(), other);
-    return sum + hn::RearrangeToOddPlusEven(one, other);
+    Ints other = hn::Zero(ints);
+    const Ints one = hn::ReorderWidenMulAccumulate(
+        ints, hn::BitCast(halves, left), hn::BitCast(halves, right), hn::Zero(ints), other);
+    const Ints products = hn::RearrangeToOddPlusEven(one, other);
+#endif
+    return hn::BitCast(FloatTag(), hn::BitCast(ints, sum) + products);
 #endif
   }
-  static HWY_INLINE Floats Score(Vec sum, float row_scale, Floats scales, Floats bases) {
-    return hn::MulAdd(hn::ConvertTo(FloatTag(), sum) * scales, hn::Set(FloatTag(), -2 * row_scale),
-                      bases);
+  static HWY_INLINE Floats Score(Floats sum, Floats row_factors, float scale, float base) {
+    const Floats product = hn::ConvertTo(FloatTag(), hn::BitCast(IntTag(), sum));
+    return hn::MulAdd(product * Splat(scale), row_factors, Splat(base));
   }
 };
 
 template <Metric kMetric>
-struct Differences : Float32Product {
-  static HWY_INLINE Vec Step(Vec row, Vec lanes, Vec sum) {
-    const Vec size = hn::IfThenZeroElse(hn::IsNaN(row), hn::Abs(row - lanes));
+struct Differences {
+  static HWY_INLINE Floats Step(Floats rows, const uint32_t& word, Floats sum) {
+    const Floats size = hn::IfThenZeroElse(hn::IsNaN(rows), hn::Abs(rows - SplatWord(word)));
     return kMetric == Metric::kManhattan ? sum + size : hn::Max(sum, size);
   }
-  static HWY_INLINE Floats Score(Vec sum, float /*row_scale*/, Floats /*scales*/, Floats bases) {
-    return sum + bases;
+  static HWY_INLINE Floats Score(Floats sum, Floats /*row_factors*/, float /*scale*/, float base) {
+    return sum + Splat(base);
   }
 };
 
-// Scores the group against kCount tiles, into `out`, whose rows are `stride` apart.
-template <class Arithmetic, int kCount>
-HWY_NOINLINE void ScoreRun(const Tiles& tiles, int64_t words, const int32_t* list,
-                           const Group& group, float* HWY_RESTRICT out, int64_t stride) {
-  const FloatTag tag;
-  for (size_t lane = 0; lane < kTile; lane += hn::Lanes(tag)) {
-    const uint32_t* tile_words[kCount];
-    typename Arithmetic::Vec sums[kGroup][kCount];
-    SOM_UNROLL for (int t = 0; t < kCount; ++t) {
-      tile_words[t] = tiles.words.data() + list[t] * words * kTile + lane;
-      SOM_UNROLL for (auto& row : sums) row[t] = Arithmetic::Zero();
-    }
-    int64_t word = 0;
-    do {
-      typename Arithmetic::Vec lanes[kCount];
-      SOM_UNROLL for (int t = 0; t < kCount; ++t) {
-        lanes[t] = Arithmetic::Load(tile_words[t] + word * kTile);
+template <class Arithmetic>
+HWY_NOINLINE void ScoreWith(const Tiles& tiles, int64_t words, std::span<const int32_t> list,
+                            const Group& group, TileScores* HWY_RESTRICT out) {
+  constexpr int kRun = 4 * kBlockVectors;
+  const Lanes* rows = group.words();
+  const Floats row_factors = group.scales() * Splat(-2);
+  for (const int64_t tile : list) {
+    Floats lowest[2] = {Splat(kNoScore), Splat(kNoScore)};
+    for (int first = 0; first < kTile; first += kRun) {
+      const uint32_t* slots = tiles.words.data() + tile * words * kTile + first;
+      Floats sums[kRun];
+      SOM_UNROLL for (Floats& sum : sums) sum = Splat(0);
+      int64_t word = 0;
+      do {
+        const Floats row_words = rows[word].Get();
+        SOM_UNROLL for (int i = 0; i < kRun; ++i) sums[i] =
+            Arithmetic::Step(row_words, slots[i], sums[i]);
+        slots += kTile;
+      } while (++word < words);
+      const float* scales = tiles.scales.data() + tile * kTile + first;
+      const float* bases = tiles.bases.data() + tile * kTile + first;
+      SOM_UNROLL for (int i = 0; i < kRun; ++i) {
+        const Floats score = Arithmetic::Score(sums[i], row_factors, scales[i], bases[i]);
+        out->slots[first + i].Set(score);
+        lowest[i % 2] = hn::Min(lowest[i % 2], score);
       }
-      SOM_UNROLL for (int r = 0; r < kGroup; ++r) {
-        const auto row = Arithmetic::Broadcast(group.words[r] + word);
-        SOM_UNROLL for (int t = 0; t < kCount; ++t) {
-          sums[r][t] = Arithmetic::Step(row, lanes[t], sums[r][t]);
+    }
+    (out++)->lowest.Set(hn::Min(lowest[0], lowest[1]));
+  }
+}
+
+// A gap was placed on the centre, so it added the square of the slot's value. Takes that out again.
+HWY_NOINLINE inline void DiscountGaps(const float* squares, int64_t columns,
+                                      std::span<const int32_t> list, std::span<const int32_t> gaps,
+                                      TileScores* HWY_RESTRICT out) {
+  for (const int64_t tile : list) {
+    Floats lowest = Splat(kNoScore);
+    for (int first = 0; first < kTile; first += kLanes) {
+      const float* table = squares + tile * columns * kTile + first;
+      Floats excess[kLanes];  // Of one row each, with the slots in the lanes.
+      SOM_UNROLL for (Floats& row : excess) row = Splat(0);
+      for (size_t gap = 0; gap < gaps.size(); gap += kLanes) {
+        SOM_UNROLL for (int lane = 0; lane < kLanes; ++lane) {
+          excess[lane] += hn::Load(FloatTag(), table + gaps[gap + lane] * kTile);
         }
       }
-    } while (++word < words);
-    SOM_UNROLL for (int t = 0; t < kCount; ++t) {
-      const Floats scales = hn::Load(tag, tiles.scales.data() + list[t] * kTile + lane);
-      const Floats bases = hn::Load(tag, tiles.bases.data() + list[t] * kTile + lane);
-      SOM_UNROLL for (int r = 0; r < kGroup; ++r) {
-        hn::Store(Arithmetic::Score(sums[r][t], group.scales[r], scales, bases), tag,
-                  out + r * stride + t * kTile + lane);
-      }
+      Transpose([&](int lane) HWY_ATTR { return excess[lane]; },
+                [&](int i, Floats amount) HWY_ATTR {
+                  const Floats score = out->slots[first + i].Get() - amount;
+                  out->slots[first + i].Set(score);
+                  lowest = hn::Min(lowest, score);
+                });
     }
+    (out++)->lowest.Set(lowest);
   }
 }
 
-template <class Arithmetic>
-HWY_INLINE void ScoreWith(const Tiles& tiles, int64_t words, std::span<const int32_t> list,
-                          const Group& group, float* out) {
-  const int64_t stride = std::ssize(list) * kTile;
-  ForEachRun<kBlockVectors>(std::ssize(list), [&](int64_t first, auto count) HWY_ATTR {
-    ScoreRun<Arithmetic, decltype(count)::value>(tiles, words, &list[first], group,
-                                                 out + first * kTile, stride);
-  });
-}
-
-// A gap was placed on the centre, so it added the square of the lane's value. Takes that out again.
-HWY_NOINLINE inline void DiscountGaps(const float* squares, int64_t columns,
-                                      std::span<const int32_t> list, const Group& group,
-                                      float* HWY_RESTRICT out) {
-  const FloatTag tag;
-  const int64_t stride = std::ssize(list) * kTile;
-  for (int64_t at = 0; at < stride; at += hn::Lanes(tag)) {
-    const float* tile = squares + list[at / kTile] * columns * kTile + at % kTile;
-    Floats scores[kGroup];
-    SOM_UNROLL for (int r = 0; r < kGroup; ++r) scores[r] = hn::Load(tag, out + r * stride + at);
-    for (size_t gap = 0; gap < group.gaps.size(); gap += kGroup) {
-      SOM_UNROLL for (int r = 0; r < kGroup; ++r) {
-        scores[r] -= hn::Load(tag, tile + group.gaps[gap + r] * kTile);
-      }
-    }
-    SOM_UNROLL for (int r = 0; r < kGroup; ++r) hn::Store(scores[r], tag, out + r * stride + at);
-  }
-}
-
-// For each row of the group, its scores less its base against the listed tiles of one level.
-inline MatrixSpan<float> Score(const TileTree& tree, size_t level, std::span<const int32_t> list,
-                               const Group& group, float* out) {
+// Scores the group against the listed tiles of one level.
+inline void Score(const TileTree& tree, size_t level, std::span<const int32_t> list,
+                  const Group& group, TileScores* out) {
   const Frame& frame = tree.frame();
   const Tiles& tiles = tree.levels()[level];
   const int64_t words = frame.words();
@@ -172,10 +148,10 @@ inline MatrixSpan<float> Score(const TileTree& tree, size_t level, std::span<con
   } else {
     ScoreWith<Differences<Metric::kChebyshev>>(tiles, words, list, group, out);
   }
-  if (!group.gaps.empty()) {
-    DiscountGaps(tree.gap_tables().squares[level].data(), frame.features() + 1, list, group, out);
+  if (!group.gap_columns().empty()) {
+    DiscountGaps(tree.gap_tables().squares[level].data(), frame.features() + 1, list,
+                 group.gap_columns(), out);
   }
-  return {out, kGroup, std::ssize(list) * kTile};
 }
 
 }  // namespace som::HWY_NAMESPACE

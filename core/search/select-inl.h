@@ -1,4 +1,4 @@
-// Picks from a row's scores, compiled once for each SIMD target.
+// Picks from a group's scores, compiled once for each SIMD target.
 #if defined(SOM_SEARCH_SELECT_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef SOM_SEARCH_SELECT_INL_H_
 #undef SOM_SEARCH_SELECT_INL_H_
@@ -13,97 +13,87 @@
 HWY_BEFORE_NAMESPACE();
 namespace som::HWY_NAMESPACE {
 
-HWY_INLINE Ints LaneNumbers() {
-  alignas(64) static constexpr int32_t kNumbers[kTile] = {0, 1, 2,  3,  4,  5,  6,  7,
-                                                          8, 9, 10, 11, 12, 13, 14, 15};
-  return hn::Load(IntTag(), kNumbers);
-}
+// A group's scores against some tiles of one level.
+struct Scores {
+  std::span<const int32_t> tiles;
+  const TileScores* values;
+};
 
-// The lowest score of each lane, taken out lowest first.
-class LowestScores {
+// For each lane, the k-th lowest of the values that it was offered, or kNoLimit.
+class KthLowest {
  public:
-  HWY_INLINE explicit LowestScores(std::span<const float> scores) {
-    const FloatTag tag;
-    const IntTag ints;
-    const int64_t lanes = hn::Lanes(tag);
-    lowest_ = hn::Load(tag, scores.data());
-    runner_up_ = hn::Set(tag, kNoScore);
-    places_ = hn::Zero(ints);
-    for (int64_t at = lanes; at < std::ssize(scores); at += lanes) {
-      const Floats next = hn::Load(tag, &scores[at]);
-      places_ = hn::IfThenElse(hn::RebindMask(ints, next < lowest_), hn::Set(ints, at), places_);
-      runner_up_ = hn::Min(runner_up_, hn::Max(lowest_, next));
-      lowest_ = hn::Min(lowest_, next);
+  // Past this many, keeping them in order costs more than the limit saves.
+  static constexpr int kMost = 64;
+
+  explicit KthLowest(int k) : k_(k) {}
+
+  HWY_INLINE void Clear() {
+    for (int i = 0; i < std::min(k_, kMost); ++i) lowest_[i].Set(Splat(kNoLimit));
+  }
+
+  HWY_INLINE void Offer(Floats value) {
+    for (int i = 0; i < k_ && k_ <= kMost; ++i) {
+      const Floats kept = lowest_[i].Get();
+      lowest_[i].Set(hn::Min(kept, value));
+      value = hn::Max(kept, value);
     }
   }
 
-  struct Found {
-    float score;  // kNoScore when the lanes have run out.
-    int32_t place;
-  };
-
-  HWY_INLINE Found Take() {
-    const FloatTag tag;
-    const Floats score = hn::MinOfLanes(tag, lowest_);
-    const int32_t lane = hn::FindKnownFirstTrue(tag, lowest_ == score);
-    HWY_ALIGN int32_t places[kTile];
-    hn::Store(places_, IntTag(), places);
-    const auto taken = hn::RebindMask(tag, LaneNumbers() == hn::Set(IntTag(), lane));
-    lowest_ = hn::IfThenElse(taken, hn::Set(tag, kNoScore), lowest_);
-    return {hn::GetLane(score), places[lane] + lane};
-  }
-
-  // Whether any score that was not taken is at most `limit`.
-  HWY_INLINE bool AnyOther(float limit) const {
-    return !hn::AllFalse(FloatTag(), hn::Min(lowest_, runner_up_) <= hn::Set(FloatTag(), limit));
-  }
+  HWY_INLINE Floats Get() const { return lowest_[std::min(k_, kMost) - 1].Get(); }
 
  private:
-  Floats lowest_;
-  Floats runner_up_;
-  Ints places_;
+  int k_;
+  Lanes lowest_[kMost];
 };
 
-// Writes first + lane for each chosen lane, and up to a vector of other values after those.
-HWY_INLINE size_t AppendPlaces(hn::Mask<FloatTag> chosen, int32_t first, int32_t* out) {
-  const IntTag ints;
-  const Ints places = LaneNumbers() + hn::Set(ints, first);
-  hn::StoreU(hn::Compress(places, hn::RebindMask(ints, chosen)), ints, out);
-  return hn::CountTrue(FloatTag(), chosen);
-}
-
-// Writes the places of the scores that are at most `limit`. `out` needs room for all, and a tile.
-HWY_INLINE std::span<int32_t> PlacesUpTo(std::span<const float> scores, float limit, int32_t* out) {
-  const FloatTag tag;
-  size_t count = 0;
-  for (size_t at = 0; at < scores.size(); at += hn::Lanes(tag)) {
-    count += AppendPlaces(hn::Load(tag, &scores[at]) <= hn::Set(tag, limit), at, out + count);
-  }
-  return {out, count};
-}
-
-// How near a unit must be to matter to each row of a group.
-struct Reach {
-  std::array<float, kGroup> distances;
-  std::array<float, kGroup> bases;
-};
-
-// Of the balls whose centres were scored, writes the slots of those that some row can reach.
-HWY_INLINE std::span<int32_t> ReachableBalls(MatrixView scores, std::span<const int32_t> list,
-                                             const float* radii, const Reach& reach, bool squared,
-                                             int32_t* out) {
-  const FloatTag tag;
-  size_t count = 0;
-  for (int64_t at = 0; at < scores.cols(); at += hn::Lanes(tag)) {
-    const int32_t slot = list[at / kTile] * kTile + at % kTile;
-    const Floats radius = hn::Load(tag, radii + slot);
-    Floats margin = hn::Set(tag, kNoScore);
-    SOM_UNROLL for (int r = 0; r < kGroup; ++r) {
-      const Floats span = radius + hn::Set(tag, reach.distances[r]);
-      const Floats score = hn::Load(tag, &scores(r, at)) + hn::Set(tag, reach.bases[r]);
-      margin = hn::Min(margin, squared ? hn::NegMulAdd(span, span, score) : score - span);
+// Each lane's k-th lowest score, with the slack of each tile added.
+HWY_INLINE Floats KthScore(const Scores& scores, const float* tile_slacks, int k) {
+  if (k == 1) {
+    Floats lowest = Splat(kNoLimit);
+    for (size_t t = 0; t < scores.tiles.size(); ++t) {
+      lowest = hn::Min(lowest, scores.values[t].lowest.Get() + Splat(tile_slacks[scores.tiles[t]]));
     }
-    count += AppendPlaces(margin <= hn::Zero(tag), slot, out + count);
+    return lowest;
+  }
+  KthLowest kth(k);
+  kth.Clear();
+  for (size_t t = 0; t < scores.tiles.size(); ++t) {
+    if (!Any(scores.values[t].lowest.Get() < kth.Get())) continue;
+    const Floats slack = Splat(tile_slacks[scores.tiles[t]]);
+    for (const Lanes& slot : scores.values[t].slots) kth.Offer(slot.Get() + slack);
+  }
+  return kth.Get();
+}
+
+// Each lane's slot with the lowest score.
+HWY_INLINE Ints LowestSlots(const Scores& scores) {
+  Floats lowest = Splat(kNoLimit);
+  Ints slots = hn::Zero(IntTag());
+  for (size_t t = 0; t < scores.tiles.size(); ++t) {
+    if (!Any(scores.values[t].lowest.Get() < lowest)) continue;
+    lowest = hn::Min(lowest, scores.values[t].lowest.Get());
+    SOM_UNROLL for (int i = 0; i < kTile; ++i) {
+      const auto found = hn::RebindMask(IntTag(), scores.values[t].slots[i].Get() == lowest);
+      slots = hn::IfThenElse(found, hn::Set(IntTag(), scores.tiles[t] * kTile + i), slots);
+    }
+  }
+  return slots;
+}
+
+// Of the balls whose centres were scored, lists those that some lane reaches within its distance.
+// A ball's slot is the number of the tile below it.
+template <bool kSquared>
+HWY_INLINE std::span<int32_t> ReachedBalls(const Scores& scores, const float* radii, Floats bases,
+                                           Floats distances, int32_t* out) {
+  size_t count = 0;
+  for (size_t t = 0; t < scores.tiles.size(); ++t) {
+    const int32_t first = scores.tiles[t] * kTile;
+    SOM_UNROLL for (int i = 0; i < kTile; ++i) {
+      const Floats span = distances + Splat(radii[first + i]);
+      out[count] = first + i;
+      count += Any(scores.values[t].slots[i].Get() <=
+                   (kSquared ? hn::MulSub(span, span, bases) : span - bases));
+    }
   }
   return {out, count};
 }

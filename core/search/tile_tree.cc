@@ -27,7 +27,7 @@ void Partition(MatrixView placed, std::span<int32_t> members) {
   });
 }
 
-// Lays rows out by tile, then column, then lane, in `columns` columns. What the rows lack is zero.
+// Lays rows out by tile, then column, then place, in `columns` columns. What the rows lack is zero.
 template <typename T, typename Convert>
 Buffer<T> Interleave(MatrixSpan<const T> rows, int64_t columns, Convert convert) {
   const int64_t tiles = CeilDiv(rows.rows(), kTile);
@@ -58,16 +58,17 @@ TileTree::TileTree(std::shared_ptr<const Frame> frame, MatrixView codebook,
       codebook_(codebook),
       order_(std::move(order)),
       slots_(order_.size()),
-      bounds_below_(frame_->bounds_anything()),
-      bounds_above_(frame_->method().axes == 0) {
+      counting_(CeilDiv(codebook.rows(), kTile)),
+      bounds_anything_(frame_->bounds_anything()) {
+  std::iota(counting_.begin(), counting_.end(), 0);
   for (int32_t slot = 0; slot < std::ssize(order_); ++slot) slots_[order_[slot]] = slot;
 
   Placed units = frame_->Place(codebook, order_);
-  // A unit without a direction is further from every row than its place at the origin says.
-  bounds_above_ &= !units.any_unbounded;
+  // A unit without a direction lies at the origin, with a score of 1 where the true one is 2.
+  if (units.any_unbounded) stretch_ = 2.01F;
   AddLevel(std::move(units.vectors), {});
 
-  for (int64_t run = kTile; bounds_below_ && levels_.back().count > kFewTiles; run *= kTile) {
+  for (int64_t run = kTile; bounds_anything_ && levels_.back().count > kFewTiles; run *= kTile) {
     const MatrixView all = levels_[0].placed;
     Matrix centers = Matrix::Uninitialized(levels_.back().count, all.cols());
     Buffer<float> radii(RoundUp(centers.rows(), kTile), 0);
@@ -87,13 +88,17 @@ void TileTree::AddLevel(Matrix placed, Buffer<float> radii) {
   const EncodedVectors encoded = frame_->EncodePlaced(placed);
   Tiles& tiles = levels_.emplace_back();
   tiles.count = CeilDiv(placed.rows(), kTile);
-  tiles.words = Interleave(encoded.words.view(), encoded.words.cols(), std::identity());
+  tiles.words = Interleave(encoded.words.view().Slice(0, placed.rows()), encoded.words.cols(),
+                           std::identity());
+  tiles.slacks.assign(tiles.count, 0);
   tiles.scales.assign(tiles.count * kTile, 0);
   tiles.bases.assign(tiles.count * kTile, kNoScore);
   for (int64_t slot = 0; slot < placed.rows(); ++slot) {
     tiles.scales[slot] = encoded.info[slot].scale;
     tiles.bases[slot] = encoded.info[slot].base;
-    bounds_below_ &= encoded.info[slot].gaps != VectorInfo::kUnbounded;
+    float& slack = tiles.slacks[slot / kTile];
+    if (frame_->method().axes == 0) slack = std::max(slack, frame_->Slack(tiles.bases[slot]));
+    bounds_anything_ &= encoded.info[slot].gaps != VectorInfo::kUnbounded;
   }
   tiles.placed = std::move(placed);
   tiles.radii = std::move(radii);

@@ -11,7 +11,7 @@
 
 namespace som {
 
-// Vectors are scored a tile at a time, one in each lane. A *slot* is tile * kTile + lane.
+// Units are scored, and ruled out, a tile at a time. A *slot* is tile * kTile + the place in it.
 inline constexpr int kTile = 16;
 
 // The score of an unused slot: above every limit, and finite so that arithmetic on it is safe.
@@ -21,7 +21,8 @@ inline constexpr float kNoScore = 1e38F;
 struct Tiles {
   int64_t count = 0;
   Matrix placed;           // A row a slot.
-  Buffer<uint32_t> words;  // By tile, then word, then lane.
+  Buffer<uint32_t> words;  // By tile, then word, then place.
+  Buffer<float> slacks;    // By tile: the largest of its slots'. 0 on axes, which give no bound.
   Buffer<float> scales;    // The others by slot.
   Buffer<float> bases;
   Buffer<float> radii;  // Above the units: how far the units of the tile below can be from here.
@@ -44,13 +45,18 @@ class TileTree {
   std::span<const int32_t> unit_of_slot() const { return order_; }
   std::span<const int32_t> slot_of_unit() const { return slots_; }
 
-  // Whether scores bound the distances from below, and whether with the slacks also from above.
-  bool bounds_below() const { return bounds_below_; }
-  bool bounds_above() const { return bounds_above_; }
+  std::span<const int32_t> AllTiles(size_t level) const {
+    return std::span(counting_).first(levels_[level].count);
+  }
+
+  // False if a unit or the frame is beyond float32, so that every distance has to be measured.
+  bool bounds_anything() const { return bounds_anything_; }
+  // How many times its score in the frame a unit's true score can be.
+  float stretch() const { return stretch_; }
 
   // What rows with missing values need, made when the first one asks.
   struct GapTables {
-    // For each level, the squared placed values by tile, then column, then lane. One more column
+    // For each level, the squared placed values by tile, then column, then place. One more column
     // holds zeros.
     std::vector<Buffer<float>> squares;
     // For the cosine metric: the largest share of a unit's squared length that each column has.
@@ -66,8 +72,9 @@ class TileTree {
   std::vector<int32_t> order_;
   std::vector<int32_t> slots_;
   std::vector<Tiles> levels_;
-  bool bounds_below_;
-  bool bounds_above_;
+  std::vector<int32_t> counting_;
+  bool bounds_anything_;
+  float stretch_ = 1;
   mutable std::once_flag gap_tables_made_;
   mutable GapTables gap_tables_;
 };

@@ -18,10 +18,10 @@ struct Query {
   bool distances;  // False: only the units are wanted.
 };
 
-// A row to search, and the tile to try first. Any tile gives the same result; a near one, sooner.
+// A row to search, and the slot to try first. Any slot gives the same result; a near one, sooner.
 struct Pick {
   int32_t row;
-  int32_t tile;
+  int32_t slot;
 };
 
 inline constexpr int64_t kMostPicksForSink = 96;
@@ -30,11 +30,15 @@ inline constexpr int64_t kMostPicksForSink = 96;
 using MatchSink = absl::FunctionRef<void(std::span<const Pick>, MatrixSpan<const Match>)>;
 
 // Searches on the calling thread. Picks that follow each other share their work, so it pays to sort
-// them by tile. Returns the work done, in vector operations.
+// them by slot. Returns the work done, in operations on a vector of rows.
 int64_t SearchTree(const TileTree& tree, const Query& query, std::span<const Pick> picks,
                    MatchSink sink);
 
-// Sets each pick's tile to the one whose centre is nearest. Needs a tree of two levels or more.
+// Sets each pick's slot to the first one of the tile whose centre is nearest.
+// Needs a tree of two levels or more.
 void GuessTiles(const TileTree& tree, const Query& query, std::span<Pick> picks);
+
+// Sets each pick's slot to one with a low score in or near its tile.
+void GuessSlots(const TileTree& tree, const Query& query, std::span<Pick> picks);
 
 }  // namespace som

@@ -10,12 +10,8 @@
 namespace som {
 namespace {
 
-// Encodings are kept in at most 40% of the rows' memory and 40 MiB. Other chunks are encoded anew.
-int64_t ChunksToKeep(MatrixView rows, const Frame& frame) {
-  const int64_t budget = rows.values().size_bytes() / 5 * 2 + (40 << 20);
-  const int64_t row_bytes = frame.words() * sizeof(uint32_t) + sizeof(VectorInfo);
-  return std::min(CeilDiv(rows.rows(), ChunkRows(frame)), budget / row_bytes / ChunkRows(frame));
-}
+// Encodings are kept in about this much memory. The other chunks are encoded anew in each pass.
+int64_t BytesToKeep(MatrixView rows) { return rows.values().size_bytes() / 5 * 2 + (32 << 20); }
 
 }  // namespace
 
@@ -42,10 +38,13 @@ std::unique_ptr<TileTree> WinnerTracker::Prepare(MatrixView codebook, int k) {
   if (review) {
     const int64_t passes_left = std::max<int64_t>(1, passes_ - passes_done_);
     const size_t method = ChooseMethod(methods_, rows_, codebook.rows(), k, passes_left, tree_for);
-    if (method != method_) kept_chunks_.clear();
+    if (method != method_) {
+      kept_chunks_.clear();
+      kept_bytes_ = 0;
+    }
     method_ = method;
   }
-  kept_chunks_.resize(ChunksToKeep(rows_, tree_for(method_).frame()));
+  kept_chunks_.resize(CeilDiv(rows_.rows(), ChunkRows(tree_for(method_).frame())));
   return std::move(trees[method_]);
 }
 
@@ -56,10 +55,9 @@ absl::Status WinnerTracker::Search(MatrixView codebook, int k, bool distances, C
   ParallelFor(rows_.rows(), chunk_rows, [&](int64_t begin, int64_t end) {
     if (stop.stop_requested()) return;
     const MatrixView chunk = rows_.Slice(begin, end);
-    const size_t index = begin / chunk_rows;
-    EncodedVectors passing;
-    EncodedVectors& encoded = index < kept_chunks_.size() ? kept_chunks_[index] : passing;
-    if (encoded.info.empty()) encoded = tree->frame().Encode(chunk);
+    EncodedVectors& encoded = kept_chunks_[begin / chunk_rows];
+    const bool kept = !encoded.info.empty();
+    if (!kept) encoded = tree->frame().Encode(chunk);
     // The first update can move the units so far that the winners before it mislead.
     const std::span<const int32_t> earlier =
         winners().subspan(begin, passes_done_ > 1 ? end - begin : 0);
@@ -69,6 +67,12 @@ absl::Status WinnerTracker::Search(MatrixView codebook, int k, bool distances, C
           sink(begin, picks, found);
         },
         stop);
+    if (kept) return;
+    if (kept_bytes_ < BytesToKeep(rows_)) {
+      kept_bytes_ += encoded.bytes();
+    } else {
+      encoded = {};
+    }
   });
   ++passes_done_;
   return CheckStop(stop);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -57,6 +58,7 @@ class WinnerTracker {
   size_t method_ = 0;
   std::vector<int32_t> order_;
   std::vector<EncodedVectors> kept_chunks_;  // In the frame of `method_`.
+  std::atomic<int64_t> kept_bytes_ = 0;
 };
 
 }  // namespace som
