@@ -34,7 +34,7 @@ absl::StatusOr<std::span<const uint32_t>> ReadCounts(const ContainerReader& file
 template <typename T>
 absl::StatusOr<T> OrDataLoss(absl::StatusOr<T> result) {
   if (result.ok()) return result;
-  return absl::DataLossError("the file is damaged: " + std::string(result.status().message()));
+  return absl::DataLossError(absl::StrFormat("the file is damaged: %s", result.status().message()));
 }
 
 void WriteTexts(std::span<const TextColumn> texts, ContainerWriter& file) {

@@ -147,7 +147,7 @@ class HeaderFinder {
   bool NamesFeatures(Fields fields) const {
     if (features_ == nullptr || features_->names.empty()) return false;
     const auto has = [&](const std::string& name) {
-      return std::ranges::find(fields, std::string_view(name), &Field::text) != fields.end();
+      return std::ranges::any_of(fields, [&](const Field& field) { return field.text == name; });
     };
     return has(features_->names.front()) && has(features_->names.back());
   }

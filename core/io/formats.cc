@@ -110,7 +110,8 @@ absl::Status InFile(const ReadOptions& options, const absl::Status& status) {
   const std::string& name = options.file_name;
   if (name.empty()) return status;
   const bool is_plain = IsUtf8(name) && std::ranges::none_of(name, absl::ascii_iscntrl);
-  return {status.code(), (is_plain ? name : Quote(name)) + ": " + std::string(status.message())};
+  return {status.code(),
+          absl::StrFormat("%s: %s", is_plain ? name : Quote(name), status.message())};
 }
 
 absl::StatusOr<Table> ReadTable(const Bytes& bytes, const ReadOptions& options,

@@ -17,7 +17,7 @@ std::string Refusal(const std::string& content, const ReadOptions& options,
                     const FeatureSpace* features) {
   const absl::StatusOr<Table> table = TryRead(content, options, features);
   if (table.ok()) return "accepted as " + Show(*table).substr(0, 200);
-  return absl::IsInvalidArgument(table.status()) ? std::string(table.status().message())
+  return absl::IsInvalidArgument(table.status()) ? std::string{table.status().message()}
                                                  : "wrong status code";
 }
 
