@@ -11,7 +11,7 @@ add_library(somd::core ALIAS som_core)
 som_own_target(som_core)
 target_link_libraries(som_core
   PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::function_ref
-  PRIVATE absl::flat_hash_map Eigen3::Eigen hwy::hwy TBB::tbb)
+  PRIVATE absl::flat_hash_map Eigen3::Eigen hwy::hwy hwy::hwy_contrib TBB::tbb)
 # Headers alone, so a program that links the core needs none of these.
 target_link_libraries(som_core PRIVATE
   $<BUILD_INTERFACE:FastFloat::fast_float> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -24,7 +24,7 @@ absl::StatusOr<Quality> Projector::Judge(const Table& table, Adjacency adjacency
                                          const std::stop_token& stop) const {
   SOM_ASSIGN_OR_RETURN(const Matches matches,
                        Project(table, MatchesForQuality(map_.grid), device, stop));
-  Quality quality = MeasureQuality(map_.grid, matches, adjacency);
+  Quality quality = MeasureQuality(map_, matches, adjacency);
   if (quality.empty_rows == quality.rows) {
     return Invalid("no row has a value in any of the map's columns, so there is nothing to judge");
   }

@@ -1,11 +1,14 @@
 #include "core/analysis/quality.h"
 
+#include <cmath>
+
 #include "core/base/buffer.h"
 #include "core/math/median.h"
 
 namespace som {
 
-Quality MeasureQuality(const Grid& grid, const Matches& matches, Adjacency adjacency) {
+Quality MeasureQuality(const Map& map, const Matches& matches, Adjacency adjacency) {
+  const Grid& grid = map.grid;
   Quality quality{.rows = matches.rows(), .hits = std::vector<int64_t>(grid.units())};
   Buffer<double> distances;
   distances.reserve(matches.rows());
@@ -24,7 +27,7 @@ Quality MeasureQuality(const Grid& grid, const Matches& matches, Adjacency adjac
   if (known == 0) return quality;
   quality.quantization_error = total / known;
   quality.median_quantization_error = Median(distances);
-  quality.topographic_error = static_cast<double>(apart) / known;
+  quality.topographic_error = map.ordered ? static_cast<double>(apart) / known : NAN;
   return quality;
 }
 

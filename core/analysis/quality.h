@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/map/grid.h"
+#include "core/map/map.h"
 #include "core/search/match.h"
 
 namespace som {
@@ -14,13 +14,14 @@ struct Quality {
   int64_t empty_rows = 0;
   double quantization_error = 0;  // The mean distance to the winner.
   double median_quantization_error = 0;
-  double topographic_error = 0;  // The share of rows whose two best units do not touch.
-  std::vector<int64_t> hits;     // The rows that each unit wins.
+  // The share of rows whose two best units do not touch. NaN if the map is not ordered.
+  double topographic_error = 0;
+  std::vector<int64_t> hits;  // The rows that each unit wins.
 };
 
 // How many matches a row MeasureQuality needs.
 inline int MatchesForQuality(const Grid& grid) { return grid.units() == 1 ? 1 : 2; }
 
-Quality MeasureQuality(const Grid& grid, const Matches& matches, Adjacency adjacency);
+Quality MeasureQuality(const Map& map, const Matches& matches, Adjacency adjacency);
 
 }  // namespace som

@@ -44,6 +44,7 @@ double Summarize(std::span<double> distances, UMatrixMode mode) {
 }  // namespace
 
 absl::StatusOr<MatrixOf<double>> ComputeUMatrix(const Map& map, const UMatrixOptions& options) {
+  SOM_RETURN_IF_ERROR(CheckOrdered(map, "a U-matrix"));
   const Grid& grid = map.grid;
   if (grid.units() < 2 || grid.layers() > 1) {
     return Invalid("a U-matrix needs a flat map of at least 2 units, and this one is %s",

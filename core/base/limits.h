@@ -9,5 +9,7 @@ inline constexpr int64_t kMaxUnits = 4'000'000;
 // Units x features. Training keeps several arrays of this many 8-byte numbers.
 inline constexpr int64_t kMaxCodebookValues = int64_t{1} << 28;
 inline constexpr int64_t kMaxEpochs = 1'000'000;
+inline constexpr int64_t kMaxSnapshots = 1'000;
+inline constexpr int64_t kMaxSnapshotValues = int64_t{1} << 26;  // In all of a map's snapshots.
 
 }  // namespace som

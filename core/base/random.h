@@ -13,6 +13,9 @@ class Random {
   // In [0, 1).
   double Uniform() { return static_cast<double>(engine_() >> 11) * 0x1p-53; }
 
+  // From 0 to count - 1.
+  int64_t Below(int64_t count) { return static_cast<int64_t>(Uniform() * count); }
+
  private:
   std::mt19937_64 engine_;
 };

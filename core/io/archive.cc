@@ -139,6 +139,34 @@ absl::StatusOr<Grid> ReadGrid(const ContainerReader& file) {
   return OrDataLoss(Grid::Create(spec));
 }
 
+void WriteTraining(const Map& map, ContainerWriter& file) {
+  file.Add("ring_level", std::vector{map.neighborhood.ring_level});
+  file.Set("ordered", int64_t{map.ordered});
+  std::vector<int64_t> steps;
+  for (const Snapshot& snapshot : map.snapshots) {
+    steps.push_back(snapshot.step);
+    file.Borrow("snapshots", snapshot.codebook.values());
+  }
+  file.Add("snapshot_steps", steps);
+}
+
+// Needs the map's codebook.
+absl::Status ReadTraining(const ContainerReader& file, Map& map) {
+  SOM_ASSIGN_OR_RETURN(const auto level, ReadMatrix<double>(file, "ring_level", 1, 1));
+  map.neighborhood.ring_level = level(0, 0);
+  SOM_ASSIGN_OR_RETURN(map.ordered, file.Count("ordered", 1));
+  SOM_ASSIGN_OR_RETURN(const auto steps, file.Array<int64_t>("snapshot_steps"));
+  if (steps.empty()) return absl::OkStatus();
+  const int64_t units = map.codebook.rows();
+  SOM_ASSIGN_OR_RETURN(
+      const MatrixView all,
+      ReadMatrix<float>(file, "snapshots", std::ssize(steps) * units, map.codebook.cols()));
+  for (int64_t i = 0; i < std::ssize(steps); ++i) {
+    map.snapshots.push_back({steps[i], Matrix::CopyOf(all.Slice(i * units, (i + 1) * units))});
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status SaveTable(const Table& table, ByteSink sink) {
@@ -183,6 +211,7 @@ absl::Status SaveMap(const Map& map, ByteSink sink) {
   WriteFeatures(map.features, file);
   file.Set("metric", NameOf(map.measure.metric));
   file.Set("neighborhood", NameOf(map.neighborhood.kind));
+  WriteTraining(map, file);
   file.Borrow<double>("mask", map.measure.mask);
   file.Borrow("codebook", map.codebook.values());
   return file.Write(sink);
@@ -201,6 +230,7 @@ absl::StatusOr<Map> LoadMap(const Bytes& bytes) {
       const MatrixView codebook,
       ReadMatrix<float>(file, "codebook", map.grid.units(), map.features.dimension()));
   map.codebook = Matrix::CopyOf(codebook);
+  SOM_RETURN_IF_ERROR(ReadTraining(file, map));
   if (const absl::Status valid = Validate(map); !valid.ok()) return OrDataLoss<Map>(valid);
   return map;
 }

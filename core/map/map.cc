@@ -33,7 +33,33 @@ absl::Status Validate(const Map& map) {
     return Invalid("unit %d of the codebook has no finite value in column %d", index / features,
                    index % features + 1);
   }
+  SOM_RETURN_IF_ERROR(Validate(map.neighborhood));
   return Validate(map.measure, features);
+}
+
+absl::Status CheckOrdered(const Map& map, std::string_view what) {
+  if (map.ordered) return absl::OkStatus();
+  return Invalid(
+      "%s needs units that are ordered on a grid, and those of neural gas are not; "
+      "train with --algorithm batch or sequential",
+      what);
+}
+
+absl::StatusOr<Map> AtSnapshot(const Map& map, int64_t step) {
+  const auto found = std::ranges::find(map.snapshots, step, &Snapshot::step);
+  if (found != map.snapshots.end()) {
+    return Map{.grid = map.grid,
+               .codebook = found->codebook,
+               .features = map.features,
+               .measure = map.measure,
+               .neighborhood = map.neighborhood,
+               .ordered = map.ordered};
+  }
+  std::string steps;
+  for (const Snapshot& kept : map.snapshots) absl::StrAppendFormat(&steps, " %d", kept.step);
+  return absl::NotFoundError(absl::StrFormat(
+      "the map has no snapshot at step %d; %s", step,
+      steps.empty() ? "train with --snapshots to keep some" : "it has them at" + steps));
 }
 
 }  // namespace som

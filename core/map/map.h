@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
+#include <vector>
 
 #include "core/base/matrix.h"
 #include "core/base/status.h"
@@ -12,6 +14,14 @@
 
 namespace som {
 
+// The codebook as it was after so many steps of training.
+struct Snapshot {
+  int64_t step = 0;
+  Matrix codebook;
+
+  bool operator==(const Snapshot&) const = default;
+};
+
 // All that it takes to place raw rows on a trained map.
 struct Map {
   Grid grid;
@@ -19,6 +29,9 @@ struct Map {
   FeatureSpace features;
   Measure measure;
   Neighborhood neighborhood;
+  // False after neural gas: the grid then only numbers the units, and says nothing of nearness.
+  bool ordered = true;
+  std::vector<Snapshot> snapshots;  // In rising order of step.
 
   bool operator==(const Map&) const = default;
 };
@@ -27,6 +40,12 @@ absl::Status CheckCodebookSize(int64_t units, int64_t features);
 
 // Checks that the parts fit each other, are within the limits and are finite.
 absl::Status Validate(const Map& map);
+
+// Refuses `what`, such as "a U-matrix", on a map whose grid means nothing.
+absl::Status CheckOrdered(const Map& map, std::string_view what);
+
+// The map as one of its snapshots has it.
+absl::StatusOr<Map> AtSnapshot(const Map& map, int64_t step);
 
 // Prototypes from outside, with what their file says about them.
 struct Codebook {

@@ -24,12 +24,30 @@ double Neighborhood::At(double squared_distance, double radius) const {
       return 1;
     case NeighborhoodKind::kEp:
       return std::max(0.0, 1 - relative);
+    case NeighborhoodKind::kMexicanHat:
+      // With a deeper brim the pushes outweigh the pulls, and drive most units off the data.
+      return (1 - relative / 4) * std::exp(-relative / 2);
+    case NeighborhoodKind::kDoubleCylinder:
+      return squared_distance <= radius * radius ? 1 : ring_level;
   }
   return 0;
 }
 
 double Neighborhood::Reach(double radius) const {
-  return kind == NeighborhoodKind::kGaussian ? kGaussianReach * radius : radius;
+  if (kind == NeighborhoodKind::kGaussian || kind == NeighborhoodKind::kMexicanHat) {
+    return kGaussianReach * radius;
+  }
+  return kind == NeighborhoodKind::kDoubleCylinder ? 2 * radius : radius;
+}
+
+bool Neighborhood::Repels() const {
+  return kind == NeighborhoodKind::kMexicanHat ||
+         (kind == NeighborhoodKind::kDoubleCylinder && ring_level < 0);
+}
+
+absl::Status Validate(const Neighborhood& neighborhood) {
+  if (std::abs(neighborhood.ring_level) <= 1) return absl::OkStatus();
+  return Invalid("--ring-level must be from -1 to 1, not %g", neighborhood.ring_level);
 }
 
 }  // namespace som

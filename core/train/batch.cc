@@ -7,7 +7,8 @@
 #include "core/base/parallel.h"
 #include "core/map/smoother.h"
 #include "core/train/engine.h"
-#include "core/train/schedule.h"
+#include "core/train/journal.h"
+#include "core/train/rates.h"
 
 namespace som {
 namespace {
@@ -102,8 +103,8 @@ absl::Status TrainBatch(const Samples& samples, const ColumnSummary& summary,
                         std::span<const Phase> phases, const ProgressCallback& progress,
                         const std::stop_token& stop, TrainResult& result) {
   Map& map = result.map;
-  int64_t epochs = 0;
-  for (const Phase& phase : phases) epochs += phase.epochs;
+  SOM_ASSIGN_OR_RETURN(Journal journal, Journal::Open(phases, 1, progress, result));
+  const int64_t epochs = journal.planned_epochs();
   const SumsFormat format(summary);
   SOM_ASSIGN_OR_RETURN(const std::unique_ptr<Engine> engine,
                        MakeEngine({samples, map.measure, format, map.grid.units(), epochs + 1},
@@ -117,7 +118,7 @@ absl::Status TrainBatch(const Samples& samples, const ColumnSummary& summary,
   bool changed = true;
   for (int32_t p = 0; p < std::ssize(phases); ++p) {
     for (int64_t epoch = 0; epoch < phases[p].epochs; ++epoch) {
-      const double radius = RadiusAt(phases[p], epoch);
+      const double radius = RadiusAt(phases[p], epoch, phases[p].epochs - 1);
       // An unchanged codebook has the same sums again, and at the same radius the same update.
       if (changed) {
         SOM_RETURN_IF_ERROR(
@@ -130,14 +131,14 @@ absl::Status TrainBatch(const Samples& samples, const ColumnSummary& summary,
       SOM_RETURN_IF_ERROR(CheckStop(stop));
       record.phase = p;
       record.radius = radius;
-      result.history.push_back(record);
-      if (progress) progress(std::ssize(result.history), epochs, record);
+      journal.Advance(1);
+      if (journal.EndEpoch(record, phases[p].epochs - epoch - 1)) break;
     }
   }
 
   SOM_ASSIGN_OR_RETURN(const Matches matches,
                        engine->FindNearest(map.codebook, MatchesForQuality(map.grid), stop));
-  result.quality = MeasureQuality(map.grid, matches, Adjacency::kWithDiagonals);
+  result.quality = MeasureQuality(map, matches, Adjacency::kWithDiagonals);
   return absl::OkStatus();
 }
 

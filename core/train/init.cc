@@ -6,8 +6,10 @@
 #include <limits>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "core/base/parallel.h"
 #include "core/base/random.h"
+#include "core/math/median.h"
 
 namespace som {
 namespace {
@@ -33,6 +35,13 @@ MatrixOf<double> SideVectors(const std::array<int32_t, 3>& sides, const Eigenpai
                            [&](double entry) { return entry * length; });
   }
   return vectors;
+}
+
+float Jittered(double value, int64_t column, const ColumnSummary& summary, Random& random) {
+  const double least = summary.least[column];
+  const double most = summary.most[column];
+  const double reach = 0.01 * (most - least);
+  return std::lerp(std::max(least, value - reach), std::min(most, value + reach), random.Uniform());
 }
 
 }  // namespace
@@ -74,6 +83,56 @@ Matrix RandomCodebook(int64_t units, const ColumnSummary& summary, uint64_t seed
     }
   }
   return codebook;
+}
+
+Matrix SampledCodebook(int64_t units, MatrixView rows, std::vector<int64_t> candidates,
+                       const ColumnSummary& summary, uint64_t seed) {
+  Random random(seed);
+  Matrix codebook = Matrix::Uninitialized(units, rows.cols());
+  absl::flat_hash_set<std::string_view> taken;
+  while (std::ssize(taken) < units && !candidates.empty()) {
+    std::swap(candidates[random.Below(std::ssize(candidates))], candidates.back());
+    const std::span<float> unit = codebook.row(std::ssize(taken));
+    for (int64_t j = 0; j < rows.cols(); ++j) {
+      const float value = rows(candidates.back(), j);
+      unit[j] = std::isnan(value) ? static_cast<float>(summary.mean[j]) : value;
+    }
+    taken.emplace(reinterpret_cast<const char*>(unit.data()), unit.size_bytes());
+    candidates.pop_back();
+  }
+  for (int64_t unit = std::ssize(taken); unit < units; ++unit) {
+    for (int64_t j = 0; j < rows.cols(); ++j) {
+      codebook(unit, j) = Jittered(codebook(unit % std::ssize(taken), j), j, summary, random);
+    }
+  }
+  return codebook;
+}
+
+Matrix CodebookAround(std::span<const double> center, int64_t units, const ColumnSummary& summary,
+                      uint64_t seed) {
+  Random random(seed);
+  Matrix codebook = Matrix::Uninitialized(units, std::ssize(center));
+  for (int64_t unit = 0; unit < units; ++unit) {
+    for (int64_t j = 0; j < codebook.cols(); ++j) {
+      codebook(unit, j) = Jittered(center[j], j, summary, random);
+    }
+  }
+  return codebook;
+}
+
+std::vector<double> ColumnMedians(MatrixView rows) {
+  std::vector<double> medians(rows.cols());
+  ParallelFor(rows.cols(), CeilDiv(1 << 16, rows.rows()), [&](int64_t begin, int64_t end) {
+    std::vector<double> known;
+    for (int64_t j = begin; j < end; ++j) {
+      known.clear();
+      for (int64_t i = 0; i < rows.rows(); ++i) {
+        if (!std::isnan(rows(i, j))) known.push_back(rows(i, j));
+      }
+      if (!known.empty()) medians[j] = Median(known);
+    }
+  });
+  return medians;
 }
 
 }  // namespace som

@@ -10,16 +10,15 @@
 
 namespace som {
 
-// The SOM Toolbox's rough and fine phases at normal length. A codebook that is not yet `ordered`
-// starts with twice the radius.
+// The SOM Toolbox's rough and fine phases at normal length, without their rates. A codebook that is
+// not yet `ordered` starts with twice the radius.
 std::array<Phase, 2> ToolboxPhases(const Grid& grid, int64_t rows, bool ordered);
 
-absl::Status Validate(const Schedule& schedule);
+// Refuses a schedule that is impossible, or that does not suit the algorithm or the preset.
+absl::Status CheckSchedule(const TrainOptions& options);
 
-// The phases that a valid schedule stands for.
-std::vector<Phase> ResolvePhases(const Schedule& schedule, const Grid& grid, int64_t rows,
+// The phases that a checked schedule stands for. Each has a rate and a decay, except in batch.
+std::vector<Phase> ResolvePhases(const TrainOptions& options, const Grid& grid, int64_t rows,
                                  bool ordered);
-
-double RadiusAt(const Phase& phase, int64_t epoch);
 
 }  // namespace som

@@ -18,17 +18,17 @@ struct Plan {
   Measure measure;
 };
 
-// Refuses options that contradict the start, or each other.
+// Refuses a grid, neighbourhood or measure that is impossible or contradicts the start.
 absl::StatusOr<Plan> MakePlan(const TrainOptions& options, const Start& start, int64_t features);
 
-// A map before its first epoch, and the rows as it sees them.
+// A map before its first epoch, and the rows that it learns from.
 struct Beginning {
   Map map;
   Samples samples;
   ColumnSummary summary;
 };
 
-// `options` has `init` and `normalize` set wherever they apply.
+// `options` have been through WithDefaults.
 absl::StatusOr<Beginning> Begin(const Table& table, const TrainOptions& options, const Start& start,
                                 const Plan& plan, const std::stop_token& stop);
 

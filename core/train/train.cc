@@ -1,17 +1,16 @@
 #include "core/train/train.h"
 
+#include "core/search/searcher.h"
 #include "core/train/batch.h"
+#include "core/train/choices.h"
 #include "core/train/schedule.h"
+#include "core/train/sequential.h"
 #include "core/train/start.h"
 
 namespace som {
 namespace {
 
-absl::StatusOr<Plan> CheckedPlan(const Table& table, const TrainOptions& options,
-                                 const Start& start) {
-  if (table.rows() == 0) return Invalid("there are no rows to train on");
-  SOM_RETURN_IF_ERROR(Validate(options.schedule));
-  SOM_RETURN_IF_ERROR(CheckDevice(options.device));
+absl::StatusOr<Plan> PlanFor(const Table& table, const TrainOptions& options, const Start& start) {
   if (const auto* map = std::get_if<Map>(&start)) {
     SOM_RETURN_IF_ERROR(MatchColumns(map->features, table).status());
     return MakePlan(options, start, map->features.dimension());
@@ -22,6 +21,51 @@ absl::StatusOr<Plan> CheckedPlan(const Table& table, const TrainOptions& options
     if (!fits.ok()) return Invalid("the codebook does not fit: %s", fits.message());
   }
   return MakePlan(options, start, space.dimension());
+}
+
+// `options` have their defaults.
+absl::StatusOr<Plan> CheckedPlan(const Table& table, const TrainOptions& options,
+                                 const Start& start) {
+  if (table.rows() == 0) return Invalid("there are no rows to train on");
+  SOM_RETURN_IF_ERROR(CheckChoices(options, start, table));
+  SOM_RETURN_IF_ERROR(CheckSchedule(options));
+  SOM_RETURN_IF_ERROR(CheckDevice(options.device));
+  SOM_ASSIGN_OR_RETURN(const Plan plan, PlanFor(table, options, start));
+  if (options.algorithm == Algorithm::kBatch && plan.neighborhood.Repels()) {
+    return Invalid(
+        "batch training takes weighted means, and this --neighborhood %s has negative weights; "
+        "use --algorithm sequential",
+        NameOf(plan.neighborhood.kind));
+  }
+  return plan;
+}
+
+// Writes what the start and the data have settled into the options.
+void Record(const Map& map, TrainOptions& resolved) {
+  const GridSpec& grid = map.grid.spec();
+  resolved.size = grid.size;
+  resolved.scale.reset();
+  resolved.units.reset();
+  resolved.units_per_class.reset();
+  resolved.lattice = grid.lattice;
+  resolved.shape = grid.shape;
+  resolved.metric = map.measure.metric;
+  resolved.mask = map.measure.mask;
+  if (!UsesGrid(*resolved.algorithm)) return;
+  resolved.grid_distance = grid.metric;
+  resolved.neighborhood = map.neighborhood.kind;
+  if (map.neighborhood.kind == NeighborhoodKind::kDoubleCylinder) {
+    resolved.ring_level = map.neighborhood.ring_level;
+  }
+}
+
+absl::Status Judge(MatrixView rows, const std::stop_token& stop, TrainResult& result) {
+  const Map& map = result.map;
+  SOM_ASSIGN_OR_RETURN(
+      const Matches matches,
+      Searcher(map.codebook, map.measure).FindNearest(rows, MatchesForQuality(map.grid), stop));
+  result.quality = MeasureQuality(map, matches, Adjacency::kWithDiagonals);
+  return absl::OkStatus();
 }
 
 // One note for all the features that `applies` picks, which names the first few.
@@ -38,8 +82,14 @@ void NoteColumns(const FeatureSpace& space, std::string_view finding,
   if (count > 0) notes.push_back(absl::StrFormat("%s: %s", finding, list));
 }
 
-std::vector<std::string> Notes(const TrainResult& result, const ColumnSummary& summary) {
-  std::vector<std::string> notes;
+bool Collapsed(const Matrix& codebook) {
+  const auto values = codebook.values();
+  return codebook.rows() > 1 &&
+         std::equal(values.begin() + codebook.cols(), values.end(), values.begin());
+}
+
+void AddNotes(const ColumnSummary& summary, TrainResult& result) {
+  std::vector<std::string>& notes = result.notes;
   const FeatureSpace& space = result.map.features;
   NoteColumns(
       space, "constant, so without effect on the map",
@@ -52,43 +102,59 @@ std::vector<std::string> Notes(const TrainResult& result, const ColumnSummary& s
     notes.push_back(absl::StrFormat("rows without any value, so without a unit: %d",
                                     result.quality.empty_rows));
   }
-  return notes;
+  if (Collapsed(result.map.codebook) && summary.least != summary.most) {
+    notes.emplace_back(
+        "all units are the same, and batch training never parts such units; "
+        "start from distinct ones, with a radius that does not cover the whole map");
+  }
+  if (const size_t missed = result.resolved.snapshots.size() - result.map.snapshots.size()) {
+    notes.push_back(absl::StrFormat("snapshots after the early end, so not taken: %d", missed));
+  }
 }
 
 }  // namespace
 
 absl::Status CheckTraining(const Table& table, const TrainOptions& options, const Start& start) {
-  return CheckedPlan(table, options, start).status();
+  return CheckedPlan(table, WithDefaults(options, start), start).status();
 }
 
 absl::StatusOr<TrainResult> Train(const Table& table, const TrainOptions& options,
                                   const Start& start, const ProgressCallback& progress,
                                   const std::stop_token& stop) {
-  SOM_ASSIGN_OR_RETURN(const Plan plan, CheckedPlan(table, options, start));
-  TrainResult result{.resolved = options};
+  TrainResult result{.resolved = WithDefaults(options, start)};
   TrainOptions& resolved = result.resolved;
-  if (std::holds_alternative<std::monostate>(start)) {
-    resolved.init = options.init.value_or(Init::kLinear);
-  }
-  if (!std::holds_alternative<Map>(start)) {
-    resolved.normalize = options.normalize.value_or(NormalizeMethod::kVar);
-  }
-
+  SOM_ASSIGN_OR_RETURN(const Plan plan, CheckedPlan(table, resolved, start));
   SOM_ASSIGN_OR_RETURN(Beginning beginning, Begin(table, resolved, start, plan, stop));
-  const Map& map = result.map = std::move(beginning.map);
-  const std::vector<Phase> phases =
-      ResolvePhases(options.schedule, map.grid, table.rows(), resolved.init != Init::kRandom);
-  resolved.size = map.grid.spec().size;
-  resolved.lattice = map.grid.spec().lattice;
-  resolved.shape = map.grid.spec().shape;
-  resolved.neighborhood = map.neighborhood.kind;
-  resolved.mask = map.measure.mask;
-  resolved.schedule = phases;
+  const Samples& samples = beginning.samples;
+  Map& map = result.map = std::move(beginning.map);
+  Record(map, resolved);
 
-  SOM_RETURN_IF_ERROR(
-      TrainBatch(beginning.samples, beginning.summary, phases, progress, stop, result));
+  const bool starts_ordered = map.ordered && resolved.init.value_or(Init::kLinear) == Init::kLinear;
+  const std::vector<Phase> phases = ResolvePhases(resolved, map.grid, table.rows(), starts_ordered);
+  resolved.schedule = phases;
+  if (!phases.empty() && resolved.algorithm != Algorithm::kLvq) {
+    map.ordered = UsesGrid(*resolved.algorithm);
+  }
+
+  const bool batch = resolved.algorithm == Algorithm::kBatch;
+  if (batch) {
+    SOM_RETURN_IF_ERROR(TrainBatch(samples, beginning.summary, phases, progress, stop, result));
+  } else {
+    const std::unique_ptr<Rule> rule =
+        UsesGrid(*resolved.algorithm) ? MakeKohonenRule(map) : MakeNeuralGasRule();
+    SOM_RETURN_IF_ERROR(
+        TrainSequentially(samples, beginning.summary, *rule, phases, progress, stop, result));
+  }
   SOM_RETURN_IF_ERROR(Validate(map));
-  result.notes = Notes(result, beginning.summary);
+
+  if (map.measure.metric == Metric::kCosine) {
+    // On the rows as a projection sees them, not on their copies of unit length.
+    SOM_ASSIGN_OR_RETURN(const Samples unscaled, ToSamples(map.features, table));
+    SOM_RETURN_IF_ERROR(Judge(unscaled.rows, stop, result));
+  } else if (!batch) {
+    SOM_RETURN_IF_ERROR(Judge(samples.rows, stop, result));
+  }
+  AddNotes(beginning.summary, result);
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <variant>
@@ -21,9 +22,12 @@ using Start = std::variant<std::monostate, Map, Codebook>;
 
 struct EpochRecord {
   int32_t phase = 0;  // From 0.
-  double radius = 0;
+  double radius = 0;  // In the epoch's first step.
   // Of the codebook that the epoch began with, on at most 1,024 evenly spaced rows.
   double quantization_error = 0;
+  std::optional<double> rate;    // In the epoch's first step. Batch training has none.
+  std::optional<double> change;  // The most that any value moved. Measured if there is a tolerance.
+  int64_t steps = 0;             // Since training began, by the end of the epoch.
 };
 
 // Called after each epoch, on the thread that called Train.
@@ -49,7 +53,7 @@ absl::StatusOr<TrainResult> Train(const Table& table, const TrainOptions& option
                                   const std::stop_token& stop = {});
 
 // A map with exactly these prototypes and no normalisation. Of `options`, it takes the grid, the
-// neighbourhood and the mask, which win over what the codebook's file says.
+// neighbourhood, the metric and the mask, which win over what the codebook's file says.
 absl::StatusOr<Map> ImportMap(const Codebook& codebook, const TrainOptions& options);
 
 }  // namespace som

@@ -66,19 +66,19 @@ TEST(Quality, HasTheToolboxsHits) {
 }
 
 TEST(Quality, HasAMedianAndCountsDiagonalsAsAsked) {
-  const Grid grid = Grid::Create({{2, 2}, Lattice::kRect}).value();
+  const Map map{.grid = Grid::Create({{2, 2}, Lattice::kRect}).value()};
   Matches matches(5, 2, {kNoUnit, NAN});
   const double distances[] = {9, 1, 2, 4};
   for (int i = 0; i < 4; ++i) {
     matches(i, 0) = {0, distances[i]};
     matches(i, 1) = {i == 0 ? 3 : 1, 10};
   }
-  const Quality quality = MeasureQuality(grid, matches, Adjacency::kSidesOnly);
+  const Quality quality = MeasureQuality(map, matches, Adjacency::kSidesOnly);
   EXPECT_EQ(quality.empty_rows, 1);
   EXPECT_EQ(quality.quantization_error, 4);
   EXPECT_EQ(quality.median_quantization_error, 3);
   EXPECT_EQ(quality.topographic_error, 0.25);
-  EXPECT_EQ(MeasureQuality(grid, matches, Adjacency::kWithDiagonals).topographic_error, 0);
+  EXPECT_EQ(MeasureQuality(map, matches, Adjacency::kWithDiagonals).topographic_error, 0);
 }
 
 TEST(UMatrix, IsTheToolboxs) {

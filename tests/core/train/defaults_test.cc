@@ -73,9 +73,24 @@ TEST(Schedule, RestsOnTheToolboxs) {
   }
 }
 
+TEST(Schedule, HasTheToolboxsRatesInSequentialTraining) {
+  int sequential = 0;
+  for (const Json& each : ReferenceCases("schedule", 84)) {
+    if (each["algorithm"] != "seq") continue;
+    ++sequential;
+    const std::vector<Phase> phases =
+        ResolvePhases({.algorithm = Algorithm::kSequential}, GridOf(each), each["n"], true);
+    for (const auto& [phase, name] : {std::pair(phases.at(0), "rough"), {phases.at(1), "fine"}}) {
+      EXPECT_EQ(phase.rate.value(), each["out"][name]["alpha_ini"]);
+      EXPECT_EQ(NameOf(phase.decay.value()), each["out"][name]["alpha_type"]);
+    }
+  }
+  EXPECT_EQ(sequential, 42);
+}
+
 TEST(Schedule, HasFloorsCeilingsAndASmallRadiusOnSmallMaps) {
   const auto resolve = [](const Schedule& schedule, int32_t side, int64_t rows) {
-    return ResolvePhases(schedule, Grid::Create({{side, side}}).value(), rows, true);
+    return ResolvePhases({.schedule = schedule}, Grid::Create({{side, side}}).value(), rows, true);
   };
   using enum TrainingLength;
   EXPECT_THAT(resolve(kNormal, 40, 100'000), ElementsAre(Phase{5, 5, 1.25}, Phase{15, 1.25, 1}));

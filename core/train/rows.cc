@@ -1,0 +1,62 @@
+#include "core/train/rows.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/base/parallel.h"
+
+namespace som {
+
+std::vector<int64_t> RowsThatCount(const Samples& samples) {
+  std::vector<int64_t> rows;
+  rows.reserve(samples.rows.rows());
+  for (int64_t i = 0; i < samples.rows.rows(); ++i) {
+    if (!samples.weights.empty() && samples.weights[i] == 0) continue;
+    if (std::ranges::all_of(samples.rows.row(i), [](float x) { return std::isnan(x); })) continue;
+    rows.push_back(i);
+  }
+  return rows;
+}
+
+Samples ToUnitLength(const Samples& samples, std::span<const double> mask) {
+  // Only a column that is masked out can reach this.
+  constexpr double kLargest = 1e36;
+  const MatrixView rows = samples.rows;
+  std::vector<double> weights(rows.cols(), 1);
+  if (!mask.empty()) {
+    const double most = std::ranges::max(mask);
+    std::ranges::transform(mask, weights.begin(), [&](double weight) { return weight / most; });
+  }
+  const auto scaled = std::make_shared<Matrix>(Matrix::Uninitialized(rows.rows(), rows.cols()));
+  ParallelFor(rows.rows(), CeilDiv(1 << 16, rows.cols()), [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      double squares = 0;
+      for (int64_t j = 0; j < rows.cols(); ++j) {
+        const double value = rows(i, j);
+        squares += std::isnan(value) ? 0 : weights[j] * value * value;
+      }
+      const double scale = squares > 0 ? 1 / std::sqrt(squares) : NAN;
+      std::ranges::transform(rows.row(i), scaled->row(i).begin(), [&](float value) {
+        return static_cast<float>(std::clamp(value * scale, -kLargest, kLargest));
+      });
+    }
+  });
+  return {scaled->view(), samples.weights, scaled};
+}
+
+// The seed is inverted so that the order is not tied to the initialisation's draws.
+RowOrder::RowOrder(std::vector<int64_t> rows, Order order, uint64_t seed)
+    : rows_(std::move(rows)), order_(order), random_(~seed) {}
+
+void RowOrder::Fill(std::span<int64_t> next) {
+  for (int64_t& row : next) {
+    if (order_ == Order::kShuffled) {
+      std::swap(rows_[place_], rows_[place_ + random_.Below(rows() - place_)]);
+    }
+    row = rows_[order_ == Order::kRandom ? random_.Below(rows()) : place_];
+    if (++place_ == rows()) place_ = 0;
+  }
+}
+
+}  // namespace som
