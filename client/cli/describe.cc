@@ -51,22 +51,45 @@ std::string SizeOf(const v1::Map& map) {
          (size.has_layers() ? absl::StrFormat("x%d", size.layers()) : "");
 }
 
+std::string DescribePhase(const v1::Phase& phase) {
+  std::string text =
+      phase.has_steps() ? Count(phase.steps(), "step") : Count(phase.epochs(), "epoch");
+  absl::StrAppendFormat(&text, " at radius %.3g to %.3g", phase.radius_start(), phase.radius_end());
+  if (!phase.has_rate()) return text;
+  return absl::StrFormat("%s (rate %.3g, %s)", text, phase.rate(), WordFor(phase.decay()));
+}
+
 void AddTraining(const v1::Map& map, Lines& lines) {
   const v1::TrainOptions& options = map.options();
-  std::vector<std::string> phases;
-  for (const v1::Phase& phase : options.phases().phases()) {
-    phases.push_back(absl::StrFormat("%s at radius %.3g to %.3g", Count(phase.epochs(), "epoch"),
-                                     phase.radius_start(), phase.radius_end()));
-  }
-  const std::string start =
-      map.init_from().empty() ? WordFor(options.init()) + " start" : "from " + map.init_from();
   if (options.normalize() != v1::NORMALIZE_UNSPECIFIED) {
     lines.push_back({"normalisation", WordFor(options.normalize())});
   }
-  lines.push_back({"training", absl::StrFormat("%s, %s neighbourhood, seed %d, on %s", start,
-                                               WordFor(options.neighborhood()), options.seed(),
-                                               WordFor(options.device()))});
+  std::vector<std::string> facts = {WordFor(options.algorithm())};
+  if (options.preset() > v1::PRESET_TOOLBOX) facts.push_back(WordFor(options.preset()) + " preset");
+  if (options.order() != v1::ORDER_UNSPECIFIED)
+    facts.push_back(WordFor(options.order()) + " order");
+  facts.push_back(map.init_from().empty() ? WordFor(options.init()) + " start"
+                                          : "from " + map.init_from());
+  if (options.neighborhood() != v1::NEIGHBORHOOD_UNSPECIFIED) {
+    facts.push_back(WordFor(options.neighborhood()) + " neighbourhood");
+  }
+  facts.push_back(absl::StrFormat("seed %d, on %s", options.seed(), WordFor(options.device())));
+  lines.push_back({"training", absl::StrJoin(facts, ", ")});
+
+  std::vector<std::string> phases;
+  for (const v1::Phase& phase : options.phases().phases()) phases.push_back(DescribePhase(phase));
   if (!phases.empty()) lines.push_back({"schedule", FirstFew(phases, std::ssize(phases))});
+  std::vector<std::string> steps;
+  for (const int64_t step : options.snapshots()) steps.push_back(std::to_string(step));
+  if (!steps.empty()) lines.push_back({"snapshots", FirstFew(steps, std::ssize(steps))});
+}
+
+std::string DescribeGrid(const v1::Map& map) {
+  const v1::TrainOptions& options = map.options();
+  const std::string grid =
+      SizeOf(map) + " " + WordFor(options.lattice()) + " " + WordFor(options.shape());
+  if (options.grid_distance() <= v1::GRID_DISTANCE_EUCLIDEAN) return grid;
+  return grid + ", " + WordFor(options.grid_distance()) + " distance";
 }
 
 // A Map has the same figures as a Quality.
@@ -81,6 +104,7 @@ void AddErrors(const Figures& figures, Lines& lines) {
   lines.push_back(
       {"quantization error", absl::StrFormat("%s (median %s)", Figure(figures.quantization_error()),
                                              Figure(figures.median_quantization_error()))});
+  if (!figures.has_topographic_error()) return;
   lines.push_back({"topographic error", Figure(figures.topographic_error())});
 }
 
@@ -161,8 +185,10 @@ std::string DescribeMap(const v1::Map& map) {
     for (const double weight : mask) weights.push_back(absl::StrFormat("%g", weight));
     lines.push_back({"mask", FirstFew(weights, map.columns().feature_count())});
   }
-  lines.push_back({"grid", SizeOf(map) + " " + WordFor(map.options().lattice()) + " " +
-                               WordFor(map.options().shape())});
+  if (map.options().metric() > v1::METRIC_EUCLIDEAN) {
+    lines.push_back({"metric", WordFor(map.options().metric())});
+  }
+  lines.push_back({"grid", DescribeGrid(map)});
   if (trained) {
     AddTraining(map, lines);
     AddErrors(map, lines);
@@ -177,8 +203,8 @@ std::string DescribeMaps(const v1::ListMapsResponse& list) {
     const bool trained = map.has_quantization_error();
     lines.push_back({RevisionName(map), SizeOf(map), Grouped(map.columns().feature_count()),
                      trained ? Figure(map.quantization_error()) : "-",
-                     trained ? Figure(map.topographic_error()) : "-", LocalTime(map.create_time()),
-                     absl::StrJoin(map.tags(), ",")});
+                     map.has_topographic_error() ? Figure(map.topographic_error()) : "-",
+                     LocalTime(map.create_time()), absl::StrJoin(map.tags(), ",")});
   }
   return Aligned(lines);
 }
@@ -201,10 +227,12 @@ std::string DescribeColumns(const v1::Columns& columns) {
 }
 
 std::string DescribeHistory(const v1::History& history) {
-  Lines lines = {{"EPOCH", "PHASE", "RADIUS", "QE"}};
+  Lines lines = {{"EPOCH", "PHASE", "STEPS", "RADIUS", "RATE", "QE", "CHANGE"}};
   for (const v1::Epoch& epoch : history.epochs()) {
-    lines.push_back({std::to_string(lines.size()), std::to_string(epoch.phase() + 1),
-                     Figure(epoch.radius()), Figure(epoch.quantization_error())});
+    lines.push_back(
+        {std::to_string(lines.size()), std::to_string(epoch.phase() + 1), Grouped(epoch.steps()),
+         Figure(epoch.radius()), epoch.has_rate() ? Figure(epoch.rate()) : "-",
+         Figure(epoch.quantization_error()), epoch.has_change() ? Figure(epoch.change()) : "-"});
   }
   return Aligned(lines);
 }

@@ -69,6 +69,8 @@ void DeclareExport(const Command& command) {
   const std::string& path = AddOutputFile(command, *request.mutable_file());
   command.Flag("--normalized", "In normalised units, not those of the rows",
                [&] { request.set_normalized(true); });
+  command.Field({"--snapshot", "STEP", "As it was at one of the training's --snapshots"}, request,
+                "snapshot");
   command.Examples({"som map export iris -o codebook.npy"});
   command.Run([&](const Session& session) {
     return Export(session, path, [&](client::Receiver<v1::FileChunk> receive) {

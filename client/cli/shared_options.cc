@@ -87,14 +87,20 @@ void AddDevice(const Command& command, google::protobuf::Message& request) {
 
 void AddMapOptions(const Command& command, v1::TrainOptions& options) {
   const Command map = command.Under("The map");
-  map.Add({"--size", "ROWSxCOLS", "The grid (default: chosen from the data)"},
-          [&options](const std::string& value) {
+  const std::string scales = Choices(*v1::MapScale_descriptor());
+  map.Add({"--size", "ROWSxCOLS[xLAYERS]|" + scales, "The grid (default: normal for the data)"},
+          [&options, scales](const std::string& value) {
+            if (SetField(options, FindField(options, "scale"), value).ok()) return absl::OkStatus();
             return SetFields(*options.mutable_size(), absl::AsciiStrToLower(value), 'x', 2,
-                             "ROWSxCOLS, such as 20x30");
+                             "ROWSxCOLS, such as 20x30, or " + scales);
           });
   map.Field({"--lattice", "", "Default: hexa"}, options, "lattice");
   map.Field({"--shape", "", "Which edges join (default: sheet)"}, options, "shape");
+  map.Field({"--grid-distance", "", "Default: euclidean"}, options, "grid_distance");
   map.Field({"--neighborhood", "", "Default: gaussian"}, options, "neighborhood");
+  map.Field({"--ring-level", "LEVEL", "Of the double cylinder, from -1 to 1 (default: 0.5)"},
+            options, "ring_level");
+  map.Field({"--metric", "", "Between rows and units (default: euclidean)"}, options, "metric");
   map.Field({"--mask", "W1,W2,...", "Each feature's weight in distances"}, options, "mask");
 }
 

@@ -1,3 +1,4 @@
+#include "absl/strings/str_split.h"
 #include "client/cli/fields.h"
 #include "client/cli/interrupt.h"
 #include "client/cli/output.h"
@@ -6,6 +7,8 @@
 
 namespace som::cli {
 namespace {
+
+constexpr const char* kPhaseForm = "EPOCHS:RADIUS0:RADIUS1[:RATE[:DECAY[:CONSTANT]]]";
 
 struct TrainArguments {
   RowArguments rows;
@@ -38,7 +41,27 @@ absl::Status Train(const Session& session, const TrainArguments& arguments, clie
   return FollowJob(session, job.id());
 }
 
+absl::Status ParsePhase(const std::string& text, v1::Phase& phase) {
+  std::vector<std::string> parts = absl::StrSplit(text, ':');
+  std::vector<std::string> fields = {"epochs", "radius_start", "radius_end",
+                                     "rate",   "decay",        "decay_constant"};
+  if (parts.size() < 3 || parts.size() > fields.size()) {
+    return Invalid("expected %s, such as 20:5:1, not \"%s\"", kPhaseForm, text);
+  }
+  if (std::string_view count = parts[0]; count.ends_with("steps")) {
+    parts[0].resize(count.rfind("steps"));
+    fields[0] = "steps";
+  }
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const absl::Status status = SetField(phase, FindField(phase, fields[i]), parts[i]);
+    if (!status.ok()) return Invalid("expected %s, but %s", kPhaseForm, status.message());
+  }
+  return absl::OkStatus();
+}
+
 void AddSchedule(const Command& command, v1::TrainOptions& options) {
+  command.Field({"--preset", "", "Phases and defaults from the literature (default: toolbox)"},
+                options, "preset");
   const std::string lengths = Choices(*v1::TrainingLength_descriptor()) + "|ROUGH,FINE";
   const Declared training = command.Add(
       {"--training", lengths, "How long, or the epochs of the two phases (default: normal)"},
@@ -46,15 +69,19 @@ void AddSchedule(const Command& command, v1::TrainOptions& options) {
         if (SetField(options, FindField(options, "length"), value).ok()) return absl::OkStatus();
         return SetFields(*options.mutable_epochs(), value, ',', 2, lengths);
       });
-  const std::string form = "EPOCHS:RADIUS0:RADIUS1";
   command
-      .Add({"--phase", form, "A phase of your own; repeatable"},
-           [&options, form](const std::string& value) {
-             return SetFields(*options.mutable_phases()->add_phases(), value, ':', 3,
-                              form + ", such as 20:5:1");
+      .Add({"--phase", kPhaseForm, "A phase of your own; repeatable. For EPOCHS, also 500steps"},
+           [&options](const std::string& value) {
+             return ParsePhase(value, *options.mutable_phases()->add_phases());
            })
       .Repeatable()
       .Excludes(training);
+  command.Field({"--rate-decay", "", "The DECAY of phases that name none (default: inv)"}, options,
+                "rate_decay");
+  command.Field({"--tolerance", "CHANGE", "End a phase once an epoch moves no value this far"},
+                options, "tolerance");
+  command.Field({"--snapshots", "STEP,...", "Keep the codebook after these rows (batch: epochs)"},
+                options, "snapshots");
 }
 
 }  // namespace
@@ -69,7 +96,15 @@ void AddTrainCommand(const Command& som) {
   AddDevice(command, options);
   AddMapOptions(command, options);
 
+  const Command map = command.Under("The map");
+  map.Field({"--units", "N", "About so many units, in place of --size"}, options, "units");
+  map.Field({"--units-per-class", "N", "The same, for each class of the label column"}, options,
+            "units_per_class");
+
   const Command training = command.Under("Training");
+  training.Field({"--algorithm", "", "Default: batch"}, options, "algorithm");
+  training.Field({"--order", "", "Of the rows, except in batch (default: shuffled)"}, options,
+                 "order");
   training.Field({"--normalize", "", "How columns are scaled (default: var)"}, options,
                  "normalize");
   training.Field({"--init", "", "The first codebook (default: linear)"}, options, "init");
@@ -81,14 +116,16 @@ void AddTrainCommand(const Command& som) {
                    });
   training.Flag("--normalized", "That file is in normalised units", arguments.normalized)
       .Needs(init_from);
-  AddSchedule(training, options);
   training.Field({"--seed", "N", "Default: 0"}, options, "seed");
+  AddSchedule(command.Under("Schedule"), options);
 
   AddSource(command, arguments.rows);
-  command.Examples({"som train iris.csv",
-                    "som train cells.npy --map cells --size 30x40 --shape toroid --training long",
-                    "som train sales.csv --id customer --ignore year --detach",
-                    "som train today.csv --map plant --init-from plant --phase 10:1:1"});
+  command.Examples(
+      {"som train iris.csv",
+       "som train cells.npy --map cells --size 30x40 --shape toroid --training long",
+       "som train sales.csv --id customer --ignore year --detach",
+       "som train xy.csv --size 1x65 --algorithm sequential --phase 25000steps:30:0:0.5",
+       "som train today.csv --map plant --init-from plant --phase 10:1:1"});
   command.Run([&arguments](const Session& session) {
     return arguments.rows.Use(
         [&](const client::Source& rows) { return Train(session, arguments, rows); });

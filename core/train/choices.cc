@@ -13,14 +13,11 @@ void Default(std::optional<T>& option, T value) {
   if (!option) option = value;
 }
 
-absl::Status CheckSize(const TrainOptions& options, const Start& start, const Table& table) {
+absl::Status CheckSize(const TrainOptions& options, const Table& table) {
   const int wishes =
       options.scale.has_value() + options.units.has_value() + options.units_per_class.has_value();
   if (wishes + options.size.has_value() > 1) {
     return Invalid("--size, --units and --units-per-class each set the size; give one of them");
-  }
-  if (wishes > 0 && !std::holds_alternative<std::monostate>(start)) {
-    return Invalid("--init-from brings its own units; do not ask for a number of them");
   }
   for (const auto& [count, name] :
        {std::pair(options.units, "--units"), {options.units_per_class, "--units-per-class"}}) {
@@ -109,7 +106,7 @@ absl::Status CheckChoices(const TrainOptions& options, const Start& start, const
   if (!options.snapshots.empty() && options.snapshots.front() < 0) {
     return Invalid("--snapshots counts steps from 0, so %d is not one", options.snapshots.front());
   }
-  SOM_RETURN_IF_ERROR(CheckSize(options, start, table));
+  SOM_RETURN_IF_ERROR(CheckSize(options, table));
   return CheckAlgorithm(options, start);
 }
 

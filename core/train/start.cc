@@ -109,6 +109,10 @@ absl::Status CheckUsable(const Samples& samples, const ColumnSummary& summary, M
 }  // namespace
 
 absl::StatusOr<Plan> MakePlan(const TrainOptions& options, const Start& start, int64_t features) {
+  if ((options.scale || options.units || options.units_per_class) &&
+      !std::holds_alternative<std::monostate>(start)) {
+    return Invalid("the codebook that is given settles the number of units; do not ask for one");
+  }
   Plan plan{.grid = {.size = options.size.value_or(GridSize{})}, .sized = options.size.has_value()};
   if (const auto* map = std::get_if<Map>(&start)) {
     SOM_ASSIGN_OR_RETURN(plan, PlanFromMap(options, *map));

@@ -40,25 +40,6 @@ absl::StatusOr<Plan> CheckedPlan(const Table& table, const TrainOptions& options
   return plan;
 }
 
-// Writes what the start and the data have settled into the options.
-void Record(const Map& map, TrainOptions& resolved) {
-  const GridSpec& grid = map.grid.spec();
-  resolved.size = grid.size;
-  resolved.scale.reset();
-  resolved.units.reset();
-  resolved.units_per_class.reset();
-  resolved.lattice = grid.lattice;
-  resolved.shape = grid.shape;
-  resolved.metric = map.measure.metric;
-  resolved.mask = map.measure.mask;
-  if (!UsesGrid(*resolved.algorithm)) return;
-  resolved.grid_distance = grid.metric;
-  resolved.neighborhood = map.neighborhood.kind;
-  if (map.neighborhood.kind == NeighborhoodKind::kDoubleCylinder) {
-    resolved.ring_level = map.neighborhood.ring_level;
-  }
-}
-
 absl::Status Judge(MatrixView rows, const std::stop_token& stop, TrainResult& result) {
   const Map& map = result.map;
   SOM_ASSIGN_OR_RETURN(
@@ -114,6 +95,24 @@ void AddNotes(const ColumnSummary& summary, TrainResult& result) {
 
 }  // namespace
 
+void RecordMap(const Map& map, TrainOptions& options) {
+  const GridSpec& grid = map.grid.spec();
+  options.size = grid.size;
+  options.scale.reset();
+  options.units.reset();
+  options.units_per_class.reset();
+  options.lattice = grid.lattice;
+  options.shape = grid.shape;
+  options.metric = map.measure.metric;
+  options.mask = map.measure.mask;
+  if (!UsesGrid(options.algorithm.value_or(Algorithm::kBatch))) return;
+  options.grid_distance = grid.metric;
+  options.neighborhood = map.neighborhood.kind;
+  if (map.neighborhood.kind == NeighborhoodKind::kDoubleCylinder) {
+    options.ring_level = map.neighborhood.ring_level;
+  }
+}
+
 absl::Status CheckTraining(const Table& table, const TrainOptions& options, const Start& start) {
   return CheckedPlan(table, WithDefaults(options, start), start).status();
 }
@@ -127,7 +126,7 @@ absl::StatusOr<TrainResult> Train(const Table& table, const TrainOptions& option
   SOM_ASSIGN_OR_RETURN(Beginning beginning, Begin(table, resolved, start, plan, stop));
   const Samples& samples = beginning.samples;
   Map& map = result.map = std::move(beginning.map);
-  Record(map, resolved);
+  RecordMap(map, resolved);
 
   const bool starts_ordered = map.ordered && resolved.init.value_or(Init::kLinear) == Init::kLinear;
   const std::vector<Phase> phases = ResolvePhases(resolved, map.grid, table.rows(), starts_ordered);
@@ -155,6 +154,7 @@ absl::StatusOr<TrainResult> Train(const Table& table, const TrainOptions& option
     SOM_RETURN_IF_ERROR(Judge(samples.rows, stop, result));
   }
   AddNotes(beginning.summary, result);
+  resolved.snapshots.resize(map.snapshots.size());
   return result;
 }
 

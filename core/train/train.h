@@ -44,6 +44,9 @@ struct TrainResult {
   std::vector<std::string> notes;  // What the user should know, such as a constant column.
 };
 
+// Sets the options that describe the map's grid, neighbourhood and measure.
+void RecordMap(const Map& map, TrainOptions& options);
+
 // Finds most bad options without reading the table's values, so it is quick. Train calls it too.
 absl::Status CheckTraining(const Table& table, const TrainOptions& options, const Start& start);
 

@@ -7,7 +7,7 @@
 namespace som::server {
 namespace {
 
-constexpr int64_t kEpochBytes = 32;
+constexpr int64_t kEpochBytes = 64;
 
 v1::Column FeatureOf(const Map& map, int64_t index) {
   const std::vector<std::string>& names = map.features.names;
@@ -80,8 +80,13 @@ class MapService final : public v1::MapService::Service {
     return Serve([&]() -> absl::Status {
       SOM_ASSIGN_OR_RETURN(const Format format, FromApi(request->file()));
       SOM_ASSIGN_OR_RETURN(const auto projector, store_.maps.Open(request->name()));
+      std::optional<Map> snapshot;
+      if (request->has_snapshot()) {
+        SOM_ASSIGN_OR_RETURN(snapshot, AtSnapshot(projector->map(), request->snapshot()));
+      }
+      const Map& map = snapshot ? *snapshot : projector->map();
       return SendFile(*writer, [&](ByteSink sink) {
-        return WriteCodebook(projector->map(), format, request->normalized(), sink);
+        return WriteCodebook(map, format, request->normalized(), sink);
       });
     });
   }

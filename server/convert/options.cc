@@ -5,15 +5,24 @@
 namespace som::server {
 namespace {
 
+absl::StatusOr<Phase> ReadPhase(const v1::Phase& message) {
+  Phase phase{.epochs = message.epochs(),
+              .radius_start = message.radius_start(),
+              .radius_end = message.radius_end(),
+              .steps = message.steps()};
+  if (message.has_rate()) phase.rate = message.rate();
+  if (message.has_decay_constant()) phase.decay_constant = message.decay_constant();
+  SOM_RETURN_IF_ERROR(ReadEnum(message.decay(), phase.decay));
+  return phase;
+}
+
 absl::Status ReadSchedule(const v1::TrainOptions& message, Schedule& schedule) {
   if (message.has_epochs()) {
     schedule = EpochCounts{message.epochs().rough(), message.epochs().fine()};
   } else if (message.has_phases()) {
     auto& phases = schedule.emplace<std::vector<Phase>>();
     for (const v1::Phase& phase : message.phases().phases()) {
-      phases.push_back({.epochs = phase.epochs(),
-                        .radius_start = phase.radius_start(),
-                        .radius_end = phase.radius_end()});
+      SOM_ASSIGN_OR_RETURN(phases.emplace_back(), ReadPhase(phase));
     }
   } else {
     std::optional<TrainingLength> length;
@@ -32,7 +41,36 @@ void WriteSchedule(const Schedule& schedule, v1::TrainOptions& message) {
     added.set_epochs(phase.epochs);
     added.set_radius_start(phase.radius_start);
     added.set_radius_end(phase.radius_end);
+    if (phase.rate) added.set_rate(*phase.rate);
+    added.set_decay(ApiEnum<v1::RateDecay>(phase.decay));
+    if (phase.decay_constant) added.set_decay_constant(*phase.decay_constant);
+    if (phase.steps > 0) added.set_steps(phase.steps);
   }
+}
+
+absl::Status ReadMethod(const v1::TrainOptions& message, TrainOptions& options) {
+  SOM_RETURN_IF_ERROR(ReadEnum(message.algorithm(), options.algorithm));
+  SOM_RETURN_IF_ERROR(ReadEnum(message.preset(), options.preset));
+  SOM_RETURN_IF_ERROR(ReadEnum(message.metric(), options.metric));
+  SOM_RETURN_IF_ERROR(ReadEnum(message.grid_distance(), options.grid_distance));
+  SOM_RETURN_IF_ERROR(ReadEnum(message.order(), options.order));
+  SOM_RETURN_IF_ERROR(ReadEnum(message.rate_decay(), options.rate_decay));
+  if (message.has_ring_level()) options.ring_level = message.ring_level();
+  if (message.has_tolerance()) options.tolerance = message.tolerance();
+  options.snapshots.assign(message.snapshots().begin(), message.snapshots().end());
+  return absl::OkStatus();
+}
+
+void WriteMethod(const TrainOptions& options, v1::TrainOptions& message) {
+  message.set_algorithm(ApiEnum<v1::Algorithm>(options.algorithm));
+  message.set_preset(ApiEnum<v1::Preset>(options.preset));
+  message.set_metric(ApiEnum<v1::Metric>(options.metric));
+  message.set_grid_distance(ApiEnum<v1::GridDistance>(options.grid_distance));
+  message.set_order(ApiEnum<v1::Order>(options.order));
+  message.set_rate_decay(ApiEnum<v1::RateDecay>(options.rate_decay));
+  if (options.ring_level) message.set_ring_level(*options.ring_level);
+  if (options.tolerance) message.set_tolerance(*options.tolerance);
+  message.mutable_snapshots()->Add(options.snapshots.begin(), options.snapshots.end());
 }
 
 absl::StatusOr<char> OneCharacter(const char* option, const std::string& text) {
@@ -48,12 +86,16 @@ absl::StatusOr<TrainOptions> FromApi(const v1::TrainOptions& message) {
     GridSize& size = options.size.emplace(GridSize{message.size().rows(), message.size().cols()});
     if (message.size().has_layers()) size.layers = message.size().layers();
   }
+  SOM_RETURN_IF_ERROR(ReadEnum(message.scale(), options.scale));
+  if (message.has_units()) options.units = message.units();
+  if (message.has_units_per_class()) options.units_per_class = message.units_per_class();
   SOM_RETURN_IF_ERROR(ReadEnum(message.lattice(), options.lattice));
   SOM_RETURN_IF_ERROR(ReadEnum(message.shape(), options.shape));
   SOM_RETURN_IF_ERROR(ReadEnum(message.neighborhood(), options.neighborhood));
   SOM_RETURN_IF_ERROR(ReadEnum(message.normalize(), options.normalize));
   SOM_RETURN_IF_ERROR(ReadEnum(message.init(), options.init));
   SOM_RETURN_IF_ERROR(ReadEnum(message.device(), options.device));
+  SOM_RETURN_IF_ERROR(ReadMethod(message, options));
   SOM_RETURN_IF_ERROR(ReadSchedule(message, options.schedule));
   options.mask.assign(message.mask().begin(), message.mask().end());
   if (message.has_seed()) options.seed = message.seed();
@@ -73,6 +115,7 @@ v1::TrainOptions ToApi(const TrainOptions& options) {
   message.set_normalize(ApiEnum<v1::Normalize>(options.normalize));
   message.set_init(ApiEnum<v1::Init>(options.init));
   message.set_device(ApiEnum<v1::Device>(options.device));
+  WriteMethod(options, message);
   WriteSchedule(options.schedule, message);
   message.mutable_mask()->Add(options.mask.begin(), options.mask.end());
   message.set_seed(options.seed);

@@ -1,6 +1,7 @@
 #include "server/convert/summaries.h"
 
 #include <chrono>
+#include <cmath>
 
 #include "google/protobuf/util/time_util.h"
 #include "server/convert/enums.h"
@@ -18,11 +19,7 @@ constexpr size_t kLongestNote = 2000;
 
 // Takes from the map itself what the options may leave open.
 v1::Map Summarize(const Map& map, TrainOptions options, const Table& table) {
-  options.size = map.grid.spec().size;
-  options.lattice = map.grid.spec().lattice;
-  options.shape = map.grid.spec().shape;
-  options.neighborhood = map.neighborhood.kind;
-  options.mask = map.measure.mask;
+  RecordMap(map, options);
   v1::Map summary;
   *summary.mutable_options() = ToApi(options);
   Abridge(*summary.mutable_options());
@@ -66,6 +63,9 @@ v1::Epoch ToApi(const EpochRecord& record) {
   message.set_phase(record.phase);
   message.set_radius(record.radius);
   message.set_quantization_error(record.quantization_error);
+  if (record.rate) message.set_rate(*record.rate);
+  if (record.change) message.set_change(*record.change);
+  message.set_steps(record.steps);
   return message;
 }
 
@@ -75,7 +75,8 @@ v1::Quality ToApi(const Quality& quality) {
   message.set_empty_rows(quality.empty_rows);
   message.set_quantization_error(quality.quantization_error);
   message.set_median_quantization_error(quality.median_quantization_error);
-  message.set_topographic_error(quality.topographic_error);
+  if (!std::isnan(quality.topographic_error))
+    message.set_topographic_error(quality.topographic_error);
   return message;
 }
 
@@ -101,7 +102,7 @@ v1::Map SummarizeTraining(const TrainResult& result, const Table& table, const v
   summary.set_empty_rows(result.quality.empty_rows);
   summary.set_quantization_error(result.quality.quantization_error);
   summary.set_median_quantization_error(result.quality.median_quantization_error);
-  summary.set_topographic_error(result.quality.topographic_error);
+  if (result.map.ordered) summary.set_topographic_error(result.quality.topographic_error);
   for (const std::string& note : result.notes) {
     if (summary.notes_size() == kListedNotes) {
       summary.add_notes(absl::StrFormat("and %d more", result.notes.size() - kListedNotes));

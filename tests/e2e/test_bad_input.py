@@ -35,7 +35,7 @@ def test_a_bad_file(som, server, command, fault):
         ("--size 0x5", ["INVALID_ARGUMENT", "--size"]),
         ("--size 100000x100000", ["INVALID_ARGUMENT", "--size", "limit"]),
         ("--size 5x5 --shape toroid", ["INVALID_ARGUMENT", "even"]),
-        ("--size big", ["--size", "ROWSxCOLS"]),
+        ("--size huge", ["--size", "ROWSxCOLS"]),
         ("--lattice round", ["--lattice", "hexa|rect"]),
         ("--phase 0:2:1", ["INVALID_ARGUMENT", "--phase"]),
         ("--phase 3:2:1 --training long", ["--phase", "--training"]),

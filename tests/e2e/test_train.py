@@ -73,6 +73,14 @@ def test_every_option_reaches_the_map(som):
         "mask": [1, 0.5, 2, 0],
         "seed": "7",
         "device": "DEVICE_CPU",
+        "algorithm": "ALGORITHM_BATCH",
+        "preset": "PRESET_TOOLBOX",
+        "metric": "METRIC_EUCLIDEAN",
+        "scale": "MAP_SCALE_UNSPECIFIED",
+        "grid_distance": "GRID_DISTANCE_EUCLIDEAN",
+        "order": "ORDER_UNSPECIFIED",
+        "rate_decay": "RATE_DECAY_UNSPECIFIED",
+        "snapshots": [],
     }
     assert len(som.json("map", "show", "iris", "--history")["epochs"]) == 5
 

@@ -202,7 +202,7 @@ TEST(SequentialTraining, GivesTheSameBytesAtAnyThreadCountAndWithSnapshots) {
   }
 }
 
-TEST(SequentialTraining, StopsWithinAnEpochWhenAsked) {
+TEST(SequentialTraining, StopsWhenAsked) {
   std::stop_source source;
   const auto progress = [&](int64_t, int64_t, const EpochRecord&) {
     EXPECT_TRUE(source.request_stop());
