@@ -69,6 +69,10 @@ class OpenProjection final : public ProjectionStream {
 }  // namespace
 
 struct Client::Connection {
+  Connection(std::string where, std::unique_ptr<PrivateServer> claim,
+             std::shared_ptr<grpc::Channel> opened)
+      : location(std::move(where)), private_server(std::move(claim)), channel(std::move(opened)) {}
+
   std::string location;
   std::unique_ptr<PrivateServer> private_server;
   std::shared_ptr<grpc::Channel> channel;
@@ -94,9 +98,9 @@ absl::StatusOr<Client> Client::Connect(std::string address) {
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);  // Or http_proxy would capture loopback too.
   // A descriptor's number may come to mean another private server, so connections are not shared.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  return Client(std::shared_ptr<Connection>(new Connection{
+  return Client(std::make_shared<Connection>(
       std::move(location), std::move(private_server),
-      grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments)}));
+      grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments)));
 }
 
 const std::string& Client::location() const { return connection_->location; }

@@ -154,7 +154,7 @@ bool PrivateServer::Answers() const {
 absl::Status PrivateServer::Launch() const {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return absl::ErrnoToStatus(errno, "cannot start somd");
-  const absl::Status spawned = Spawn(folder_, ends[1]);
+  absl::Status spawned = Spawn(folder_, ends[1]);
   close(ends[1]);
   const std::string answer = ReadToEnd(ends[0]);
   close(ends[0]);

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "CLI/CLI.hpp"
+#include "absl/strings/str_cat.h"
 #include "client/cli/fields.h"
 #include "client/cli/output.h"
 #include "client/cli/text.h"
@@ -17,7 +18,7 @@ constexpr size_t kHelpIndent = 34;
 
 int Report(const absl::Status& status, const std::string& advice = "") {
   if (status.ok()) return 0;
-  absl::FPrintF(stderr, "som: %s%s [%s]\n", Printable(std::string(status.message())), advice,
+  absl::FPrintF(stderr, "som: %s%s [%s]\n", Printable(absl::StrCat(status.message())), advice,
                 absl::StatusCodeToString(status.code()));
   return absl::IsCancelled(status) ? kInterrupted : kFailure;
 }
@@ -121,7 +122,7 @@ Declared Command::Add(const Argument& argument, Parser parse) const {
                           parse = std::move(parse)](const CLI::results_t& values) {
     for (const std::string& value : values) {
       const absl::Status status = parse(value);
-      if (!status.ok()) throw CLI::ValidationError(name, std::string(status.message()));
+      if (!status.ok()) throw CLI::ValidationError(name, absl::StrCat(status.message()));
     }
     return true;
   };

@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/describe.h"
 #include "client/cli/output.h"
@@ -124,7 +125,7 @@ void DeclareUMatrix(const Command& command) {
       .Add({"--columns", "COL,COL,...", "Only these features, by name or by number from 1"},
            [&](const std::string& list) {
              for (const auto column : absl::StrSplit(list, ',')) {
-               request.add_columns(std::string(column));
+               request.add_columns(absl::StrCat(column));
              }
              return CheckUtf8(list);
            })

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include "absl/strings/str_cat.h"
 #include "grpcpp/server_context.h"
 #include "grpcpp/support/sync_stream.h"
 #include "proto/conventions.h"
@@ -26,7 +27,7 @@ grpc::Status Serve(const Work& work) {
     LogError(status.ToString());
   }
   return {static_cast<grpc::StatusCode>(status.code()),
-          Shorten(std::string(status.message()), kLongestMessage)};
+          Shorten(absl::StrCat(status.message()), kLongestMessage)};
 }
 
 // Runs a handler's `work`, which returns the reply in an absl::StatusOr.

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "core/io/archive.h"
 #include "server/convert/options.h"
 #include "server/convert/summaries.h"
@@ -155,7 +156,7 @@ absl::Status RecordStop(Store& store, JobRecord record, const absl::Status& caus
   }
   record.job.set_state(v1::JOB_STATE_FAILED);
   record.job.mutable_error()->set_code(cause.raw_code());
-  record.job.mutable_error()->set_message(Shorten(std::string(cause.message()), kLongestError));
+  record.job.mutable_error()->set_message(Shorten(absl::StrCat(cause.message()), kLongestError));
   SOM_RETURN_IF_ERROR(store.folder->catalog().Transact([&]() -> absl::Status {
     SOM_RETURN_IF_ERROR(store.jobs.Update(record));
     return record.uploaded ? store.jobs.DropUpload(record) : absl::OkStatus();
