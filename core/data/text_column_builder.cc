@@ -44,9 +44,9 @@ void TextColumnBuilder::Reserve(size_t rows) {
   column_.codes.reserve(rows);
 }
 
-void TextColumnBuilder::Add(std::string_view text) {
+int32_t TextColumnBuilder::CodeOf(std::string_view text) {
   MakeRoom(column_.levels.size() + 1);
-  column_.codes.push_back(CodeOf(text, HashOf(text)));
+  return CodeOf(text, HashOf(text));
 }
 
 TextColumn TextColumnBuilder::Join(std::vector<TextColumn> parts) {

@@ -14,7 +14,9 @@ namespace som {
 class TextColumnBuilder {
  public:
   void Reserve(size_t rows);
-  void Add(std::string_view text);
+  void Add(std::string_view text) { column_.codes.push_back(CodeOf(text)); }
+  // Makes `text` a level, without adding a cell.
+  int32_t CodeOf(std::string_view text);
   TextColumn Finish() && { return std::move(column_); }
 
   // The rows of `parts`, one after another.

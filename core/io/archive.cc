@@ -119,6 +119,25 @@ absl::StatusOr<FeatureSpace> ReadFeatures(const ContainerReader& file) {
   return space;
 }
 
+void WriteLists(const std::string& name, const LabelLists& lists, ContainerWriter& file) {
+  file.AddStrings(name + ".names", {lists.names.begin(), lists.names.end()});
+  file.Borrow<int32_t>(name + ".codes", lists.codes);
+  file.Borrow<int64_t>(name + ".ends", lists.ends);
+}
+
+template <typename T>
+absl::Status ReadVector(const ContainerReader& file, const std::string& name, std::vector<T>& out) {
+  SOM_ASSIGN_OR_RETURN(const std::span<const T> values, file.Array<T>(name));
+  out.assign(values.begin(), values.end());
+  return absl::OkStatus();
+}
+
+absl::Status ReadLists(const ContainerReader& file, const std::string& name, LabelLists& lists) {
+  SOM_ASSIGN_OR_RETURN(lists.names, file.Strings(name + ".names"));
+  SOM_RETURN_IF_ERROR(ReadVector(file, name + ".codes", lists.codes));
+  return ReadVector(file, name + ".ends", lists.ends);
+}
+
 void WriteGrid(const GridSpec& spec, ContainerWriter& file) {
   file.Set("rows", spec.size.rows);
   file.Set("cols", spec.size.cols);
@@ -213,6 +232,11 @@ absl::Status SaveMap(const Map& map, ByteSink sink) {
   file.Set("neighborhood", NameOf(map.neighborhood.kind));
   WriteTraining(map, file);
   file.Borrow<double>("mask", map.measure.mask);
+  file.Add("radius", std::vector{map.radius});
+  WriteLists("labels", map.labels.shown, file);
+  WriteLists("classes", map.labels.classes, file);
+  file.Set("class_column", map.labels.column);
+  file.Borrow<int64_t>("votes", map.labels.votes);
   file.Borrow("codebook", map.codebook.values());
   return file.Write(sink);
 }
@@ -224,8 +248,13 @@ absl::StatusOr<Map> LoadMap(const Bytes& bytes) {
   SOM_ASSIGN_OR_RETURN(map.features, ReadFeatures(file));
   SOM_ASSIGN_OR_RETURN(map.measure.metric, file.Enum<Metric>("metric"));
   SOM_ASSIGN_OR_RETURN(map.neighborhood.kind, file.Enum<NeighborhoodKind>("neighborhood"));
-  SOM_ASSIGN_OR_RETURN(const auto mask, file.Array<double>("mask"));
-  map.measure.mask.assign(mask.begin(), mask.end());
+  SOM_RETURN_IF_ERROR(ReadVector(file, "mask", map.measure.mask));
+  SOM_ASSIGN_OR_RETURN(const auto radius, ReadMatrix<double>(file, "radius", 1, 1));
+  map.radius = radius(0, 0);
+  SOM_RETURN_IF_ERROR(ReadLists(file, "labels", map.labels.shown));
+  SOM_RETURN_IF_ERROR(ReadLists(file, "classes", map.labels.classes));
+  SOM_ASSIGN_OR_RETURN(map.labels.column, file.Text("class_column"));
+  SOM_RETURN_IF_ERROR(ReadVector(file, "votes", map.labels.votes));
   SOM_ASSIGN_OR_RETURN(
       const MatrixView codebook,
       ReadMatrix<float>(file, "codebook", map.grid.units(), map.features.dimension()));

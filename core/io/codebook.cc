@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/base/limits.h"
+#include "core/data/row_labels.h"
 #include "core/data/text_column_builder.h"
 #include "core/io/formats.h"
 #include "core/io/read_file.h"
@@ -158,6 +159,9 @@ absl::Status WriteCodebook(const Map& map, Format format, bool normalized, ByteS
                                         : Table::FromMatrix(std::move(values), map.features.names));
   if (format != Format::kSompak) return WriteTable(table, format, sink);
   if (map.grid.layers() > 1) return Invalid("a .cod file cannot hold layers; use .csv or .npy");
+  if (!map.labels.empty()) {
+    SOM_ASSIGN_OR_RETURN(table, WithLabels(table, {}, map.labels.shown));
+  }
   // Going row by row and going down the columns are each other's reverse on the transposed grid.
   SOM_ASSIGN_OR_RETURN(table, Rearranged(table, RowByRow({map.grid.cols(), map.grid.rows()}), 0));
   return WriteSompak(table, &map, sink);

@@ -34,6 +34,8 @@ absl::Status Validate(const Map& map) {
                    index % features + 1);
   }
   SOM_RETURN_IF_ERROR(Validate(map.neighborhood));
+  if (!std::isfinite(map.radius) || map.radius < 0) return Invalid("the radius must be 0 or more");
+  SOM_RETURN_IF_ERROR(Validate(map.labels, map.grid.units()));
   return Validate(map.measure, features);
 }
 

@@ -10,6 +10,7 @@
 #include "core/data/table.h"
 #include "core/map/grid.h"
 #include "core/map/neighborhood.h"
+#include "core/map/unit_labels.h"
 #include "core/search/measure.h"
 
 namespace som {
@@ -32,6 +33,8 @@ struct Map {
   // False after neural gas: the grid then only numbers the units, and says nothing of nearness.
   bool ordered = true;
   std::vector<Snapshot> snapshots;  // In rising order of step.
+  double radius = 1;  // The last one of training, at which measures apply the neighbourhood.
+  UnitLabels labels;
 
   bool operator==(const Map&) const = default;
 };

@@ -136,9 +136,9 @@ absl::Status TrainBatch(const Samples& samples, const ColumnSummary& summary,
     }
   }
 
-  SOM_ASSIGN_OR_RETURN(const Matches matches,
+  SOM_ASSIGN_OR_RETURN(result.matches,
                        engine->FindNearest(map.codebook, MatchesForQuality(map.grid), stop));
-  result.quality = MeasureQuality(map, matches, Adjacency::kWithDiagonals);
+  result.quality = MeasureQuality(map, result.matches, Adjacency::kWithDiagonals);
   return absl::OkStatus();
 }
 

@@ -179,6 +179,7 @@ absl::StatusOr<Beginning> Begin(const Table& table, const TrainOptions& options,
 
   if (earlier) {
     map.codebook = earlier->codebook;
+    map.radius = earlier->radius;
   } else if (const auto* codebook = std::get_if<Codebook>(&start)) {
     SOM_ASSIGN_OR_RETURN(map.codebook, GivenCodebook(*codebook, map.features));
   } else {
@@ -197,6 +198,7 @@ absl::StatusOr<Map> ImportMap(const Codebook& codebook, const TrainOptions& opti
   SOM_ASSIGN_OR_RETURN(map.codebook, GivenCodebook(codebook, map.features));
   map.measure = plan.measure;
   map.neighborhood = plan.neighborhood;
+  map.labels = WithoutVotes(LabelsIn(codebook.vectors, codebook.vectors.ColumnsWith(Role::kLabel)));
   SOM_RETURN_IF_ERROR(Validate(map));
   return map;
 }

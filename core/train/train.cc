@@ -1,5 +1,6 @@
 #include "core/train/train.h"
 
+#include "core/analysis/autolabel.h"
 #include "core/search/searcher.h"
 #include "core/train/batch.h"
 #include "core/train/choices.h"
@@ -43,9 +44,9 @@ absl::StatusOr<Plan> CheckedPlan(const Table& table, const TrainOptions& options
 absl::Status Judge(MatrixView rows, const std::stop_token& stop, TrainResult& result) {
   const Map& map = result.map;
   SOM_ASSIGN_OR_RETURN(
-      const Matches matches,
+      result.matches,
       Searcher(map.codebook, map.measure).FindNearest(rows, MatchesForQuality(map.grid), stop));
-  result.quality = MeasureQuality(map, matches, Adjacency::kWithDiagonals);
+  result.quality = MeasureQuality(map, result.matches, Adjacency::kWithDiagonals);
   return absl::OkStatus();
 }
 
@@ -155,6 +156,8 @@ absl::StatusOr<TrainResult> Train(const Table& table, const TrainOptions& option
   }
   AddNotes(beginning.summary, result);
   resolved.snapshots.resize(map.snapshots.size());
+  if (!phases.empty()) map.radius = phases.back().radius_end;
+  map.labels = Calibrate(table, result.matches, map.grid.units());
   return result;
 }
 

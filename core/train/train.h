@@ -40,7 +40,8 @@ struct TrainResult {
   // used. `init` is unset after a Start, and `normalize` after a Start that is a map.
   TrainOptions resolved;
   std::vector<EpochRecord> history;
-  Quality quality;                 // On the training rows.
+  Quality quality;  // On the training rows.
+  Matches matches;  // Of the training rows, from which the quality and the labels come.
   std::vector<std::string> notes;  // What the user should know, such as a constant column.
 };
 
