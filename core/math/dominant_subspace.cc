@@ -1,6 +1,8 @@
 #include "core/math/dominant_subspace.h"
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
 #include <vector>
 
 #include "core/base/parallel.h"
@@ -61,20 +63,46 @@ bool IsOrthonormalOrZero(const MatrixOf<double>& vectors) {
   return true;
 }
 
+// X'X axes, where X is one in `sparsity` batches of the rows.
+MatrixOf<double> PowerStep(int64_t rows, RowFiller fill, const Matrix& axes, int64_t sparsity) {
+  constexpr int64_t kBatch = 48;
+  constexpr int64_t kParts = 4;
+  const int64_t width = axes.rows();
+  const int64_t count = axes.cols();
+  std::vector<Matrix> images(kParts, Matrix(width, count));
+  ParallelFor(kParts, 1, [&](int64_t part, int64_t /*end*/) {
+    Matrix batch = Matrix::Uninitialized(kBatch, width);
+    const int64_t step = kBatch * sparsity;
+    for (int64_t begin = part * step; begin < rows; begin += kParts * step) {
+      const int64_t size = std::min(kBatch, rows - begin);
+      fill(begin, batch.span().Slice(0, size));
+      Matrix scores(size, count);
+      MultiplyAdd({size, width, count}, {batch.data(), width, 1}, {axes.data(), count},
+                  {scores.data(), count});
+      MultiplyAdd({width, size, count}, {batch.data(), 1, width}, {scores.data(), count},
+                  {images[part].data(), count});
+    }
+  });
+  MatrixOf<double> image(width, count);
+  for (const Matrix& part : images) {
+    std::ranges::transform(image.values(), part.values(), image.data(), std::plus());
+  }
+  return image;
+}
+
 }  // namespace
 
-Matrix DominantSubspace(MatrixView rows, int64_t count) {
-  constexpr int kPowerSteps = 2;
-  MatrixOf<double> axes(rows.cols(), PaddedWidth<float>(count));
-  for (int64_t axis = 0; axis < std::min(count, rows.rows()); ++axis) {
-    const int64_t row = axis * rows.rows() / std::min(count, rows.rows());
-    for (int64_t j = 0; j < rows.cols(); ++j) axes(j, axis) = rows(row, j);
+Matrix DominantSubspace(int64_t rows, int64_t width, RowFiller fill, int64_t count) {
+  MatrixOf<double> axes(width, PaddedWidth<float>(count));
+  Matrix row(1, width);
+  for (int64_t axis = 0; axis < std::min(count, rows); ++axis) {
+    fill(axis * rows / std::min(count, rows), row);
+    for (int64_t j = 0; j < width; ++j) axes(j, axis) = row(0, j);
   }
-  for (int step = 0; step < kPowerSteps; ++step) {
-    const Matrix rounded = Matrix::CopyOf(Orthonormalize(axes).view());
-    const Matrix scores = Product<float>(rows.rows(), {rows.data(), rows.cols(), 1}, rounded);
-    const Matrix image = Product<float>(rows.cols(), {rows.data(), 1, rows.cols()}, scores);
-    axes = MatrixOf<double>::CopyOf(image.view());
+  // The early steps need only a rough picture of the rows.
+  for (const int64_t sparsity : {4, 2, 1}) {
+    axes = PowerStep(rows, fill, Matrix::CopyOf(Orthonormalize(axes).view()),
+                     rows > 1024 ? sparsity : 1);
   }
   axes = Orthonormalize(Orthonormalize(axes));
   // Exact searches rest on this, so it is checked and not assumed.

@@ -33,6 +33,12 @@ HWY_INLINE hn::Vec<D> LoadFirst(D tag, const hn::TFromD<D>* values, int64_t coun
 #endif
 }
 
+HWY_INLINE void PrefetchBytes(const void* first, size_t bytes) {
+  const char* data = static_cast<const char*>(first);
+  for (size_t at = 0; at < bytes; at += 64) hwy::Prefetch(data + at);
+  hwy::Prefetch(data + bytes - 1);
+}
+
 // Calls body(first, n) on runs that cover [0, count): as many of kMost as fit, then one shorter.
 // n is a std::integral_constant, so that the body's loops unroll into registers.
 template <int kMost, class Body>

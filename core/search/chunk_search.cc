@@ -1,9 +1,9 @@
 #include "core/search/chunk_search.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <tuple>
 
 #include "core/base/parallel.h"
@@ -18,73 +18,61 @@ int64_t TaskRows(const TileTree& tree) {
   return 16 * std::clamp<int64_t>((int64_t{1} << 25) / values, 1, 120);
 }
 
-template <typename PickAt>
-Buffer<Pick> SortBySlot(const TileTree& tree, int32_t count, PickAt pick_at) {
-  std::vector<int32_t> starts(tree.codebook().rows() + 1);
-  for (int32_t i = 0; i < count; ++i) ++starts[pick_at(i).slot + 1];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  Buffer<Pick> picks(count);
-  for (int32_t i = 0; i < count; ++i) {
-    const Pick pick = pick_at(i);
-    picks[starts[pick.slot]++] = pick;
-  }
-  return picks;
-}
-
-// The rows in an order in which neighbours need the same units.
-Buffer<Pick> Arrange(const TileTree& tree, const Query& query, std::span<const int32_t> winners,
-                     const std::stop_token& stop) {
-  const auto rows = static_cast<int32_t>(query.rows.rows());
-  const bool prunes = tree.bounds_anything() && tree.levels().size() > 1;
-  const bool weighs = tree.bounds_anything() && tree.frame().method().axes > 0;
-  if ((prunes || weighs) && !winners.empty()) {
-    return SortBySlot(tree, rows, [winners, slots = tree.slot_of_unit()](int32_t row) {
-      return Pick{row, slots[std::max(0, winners[row])]};
-    });
-  }
-  Buffer<Pick> picks(rows);
-  for (int32_t row = 0; row < rows; ++row) picks[row] = {row, 0};
-  const auto improve = [&](auto guess) {
-    ParallelFor(rows, TaskRows(tree), [&](int64_t begin, int64_t end) {
-      if (!stop.stop_requested()) guess(tree, query, std::span(picks).subspan(begin, end - begin));
-    });
-    if (rows > 16) picks = SortBySlot(tree, rows, [&](int32_t i) { return picks[i]; });
-  };
-  if (prunes) improve(GuessTiles);
-  if (weighs || (prunes && query.rows.cols() >= 24)) improve(GuessSlots);
-  return picks;
+void ForEachTask(const TileTree& tree, RowPanels& panels, const std::stop_token& stop,
+                 absl::FunctionRef<void(Positions)> task) {
+  ParallelFor(panels.size(), TaskRows(tree), [&](int64_t begin, int64_t end) {
+    if (!stop.stop_requested()) task({panels, begin, end});
+  });
 }
 
 // Each row is searched alone, as if the others in its group were just like it.
 double WorkPerRow(const TileTree& tree, MatrixView sample, int k) {
-  const EncodedVectors encoded = tree.frame().Encode(sample);
-  const Query query{sample, encoded, k, false};
-  int64_t work = 0;
-  for (const Pick& pick : Arrange(tree, query, {}, {})) {
-    work += SearchTree(tree, query, {&pick, 1}, [](auto /*picks*/, auto /*found*/) {});
-  }
+  std::atomic<int64_t> work = 0;
+  ParallelFor(sample.rows(), 4, [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      RowPanels row(tree.frame(), sample.Slice(i, i + 1));
+      Arrange(tree, row, {});
+      const Query query{k == 1 ? Report::kWinners : Report::kMatches, k};
+      work += SearchTree(tree, query, {row, 0, 1}, [](auto /*rows*/, auto /*found*/) {});
+    }
+  });
   return static_cast<double>(work) / sample.rows();
 }
 
 }  // namespace
 
 int64_t ChunkRows(const Frame& frame) {
-  return std::clamp<int64_t>((int64_t{1} << 21) / frame.words(), 96, 1 << 16);
+  const int64_t by_size = std::min((1 << 21) / frame.words(), (1 << 26) / frame.features());
+  return std::clamp<int64_t>(by_size / kPanel * kPanel, kPanel, 1 << 16);
 }
 
-void SearchChunk(const TileTree& tree, const Query& query, std::span<const int32_t> earlier_winners,
-                 MatchSink sink, const std::stop_token& stop) {
-  const Buffer<Pick> picks = Arrange(tree, query, earlier_winners, stop);
-  ParallelFor(std::ssize(picks), TaskRows(tree), [&](int64_t begin, int64_t end) {
-    if (stop.stop_requested()) return;
-    SearchTree(tree, query, std::span(picks).subspan(begin, end - begin), sink);
-  });
+bool UsesSlots(const TileTree& tree) {
+  return tree.bounds_anything() && (tree.levels().size() > 1 || tree.frame().method().axes > 0);
 }
 
-void StoreMatches(std::span<const Pick> picks, MatrixSpan<const Match> found,
+void Arrange(const TileTree& tree, RowPanels& panels, const std::stop_token& stop) {
+  if (!UsesSlots(tree)) return;
+  const auto improve = [&](size_t level) {
+    ForEachTask(tree, panels, stop,
+                [&](Positions positions) { GuessSlots(tree, level, positions); });
+    panels.SortBySlot(tree.codebook().rows());
+  };
+  if (tree.levels().size() > 1) improve(1);
+  // Where weighing is dear, it pays to bring together the rows of each unit, not just of each tile.
+  if (tree.frame().method().axes > 0) improve(0);
+}
+
+void SearchChunk(const TileTree& tree, Query query, RowPanels& panels, MatchSink sink,
+                 const std::stop_token& stop) {
+  ForEachTask(tree, panels, stop,
+              [&](Positions positions) { SearchTree(tree, query, positions, sink); });
+}
+
+void StoreMatches(std::span<const int32_t> rows, MatrixSpan<const Match> found,
                   MatrixSpan<Match> out) {
+  for (const int32_t row : rows) __builtin_prefetch(&out(row, 0), 1);
   for (int64_t i = 0; i < found.rows(); ++i) {
-    for (int64_t rank = 0; rank < found.cols(); ++rank) out(picks[i].row, rank) = found(i, rank);
+    for (int64_t rank = 0; rank < found.cols(); ++rank) out(rows[i], rank) = found(i, rank);
   }
 }
 

@@ -14,13 +14,18 @@ namespace som {
 // How many rows to encode, sort and search together.
 int64_t ChunkRows(const Frame& frame);
 
-// Searches a chunk in parallel, so the sink is called from several threads. `earlier_winners` has
-// each row's unit in a similar codebook, or is empty; the sink may change a row's entry.
-void SearchChunk(const TileTree& tree, const Query& query, std::span<const int32_t> earlier_winners,
-                 MatchSink sink, const std::stop_token& stop);
+// Whether the order of the rows and their slots make any difference to the search.
+bool UsesSlots(const TileTree& tree);
 
-// The sink that writes a chunk's matches to their rows of `out`.
-void StoreMatches(std::span<const Pick> picks, MatrixSpan<const Match> found,
+// Finds good slots for rows whose winners are not known, and sorts by them.
+void Arrange(const TileTree& tree, RowPanels& panels, const std::stop_token& stop);
+
+// Searches in parallel, so the sink is called from several threads.
+void SearchChunk(const TileTree& tree, Query query, RowPanels& panels, MatchSink sink,
+                 const std::stop_token& stop);
+
+// What a sink does to write a chunk's matches to their rows of `out`.
+void StoreMatches(std::span<const int32_t> rows, MatrixSpan<const Match> found,
                   MatrixSpan<Match> out);
 
 // The methods that can suit a search of this shape. The last one is the cheapest to prepare.

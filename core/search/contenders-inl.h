@@ -28,8 +28,8 @@ HWY_INLINE auto* Reserve(Items& items, size_t count) {
 // the true scores of its k nearest units are within. A unit contends where the two allow it.
 class Contenders {
  public:
-  Contenders(const TileTree& tree, const Query& query, const Group& group)
-      : tree_(tree), query_(query), group_(group), weigher_(tree, query), highs_(query.k) {}
+  Contenders(const TileTree& tree, int k, const Group& group, Lookahead& ahead)
+      : tree_(tree), k_(k), group_(group), weigher_(tree, ahead), highs_(k) {}
 
   HWY_INLINE void Clear() {
     count_ = weighed_ = 0;
@@ -79,7 +79,7 @@ class Contenders {
       counts += hn::IfThenElseZero(contends, Splat(1));
       last = hn::IfThenElse(contends, Splat(slots_[i]), last);
     }
-    const LaneMask undecided = counts > Splat(query_.k);
+    const LaneMask undecided = counts > Splat(k_);
     sole_slots_.Set(hn::IfThenElse(counts == Splat(1), last, Splat(-1)));
     return undecided;
   }
@@ -119,11 +119,8 @@ class Contenders {
     }
   }
 
-  // The lane's only contender as of the last Undecided(), or kNoUnit.
-  HWY_INLINE int32_t SoleUnit(int lane) const {
-    const auto slot = static_cast<int32_t>(sole_slots_.values[lane]);
-    return slot < 0 ? kNoUnit : tree_.unit_of_slot()[slot];
-  }
+  // Each lane's only contender as of the last Undecided(), or -1.
+  HWY_INLINE Ints sole_slots() const { return hn::ConvertTo(IntTag(), sole_slots_.Get()); }
 
   // Measures the lane's contenders exactly, or every unit if it has no scores.
   HWY_NOINLINE void Settle(int lane, Match* out) {
@@ -138,7 +135,7 @@ class Contenders {
     for (; !scored && count < static_cast<size_t>(codebook.rows()); ++count)
       finalists[count].unit = count;
 
-    const float* row = &query_.rows(group_.row(lane), 0);
+    const float* row = group_.values(lane).data();
     for (Match& match : std::span(finalists, count)) {
       match.distance =
           ExactDistance(tree_.frame().measure(), row, &codebook(match.unit, 0), codebook.cols());
@@ -147,14 +144,14 @@ class Contenders {
     const auto nearer = [](const Match& a, const Match& b) {
       return a.distance < b.distance || (a.distance == b.distance && a.unit < b.unit);
     };
-    if (count == 2 && query_.k == 2) {  // Nearly every row of a quality pass, without a branch.
+    if (count == 2 && k_ == 2) {  // Nearly every row of a quality pass, without a branch.
       const bool swapped = nearer(finalists[1], finalists[0]);
       out[0] = finalists[swapped];
       out[1] = finalists[!swapped];
-    } else if (query_.k == 1) {
+    } else if (k_ == 1) {
       *out = *std::min_element(finalists, finalists + count, nearer);
     } else {
-      std::partial_sort_copy(finalists, finalists + count, out, out + query_.k, nearer);
+      std::partial_sort_copy(finalists, finalists + count, out, out + k_, nearer);
     }
   }
 
@@ -168,7 +165,7 @@ class Contenders {
   }
 
   const TileTree& tree_;
-  const Query& query_;
+  int k_;
   const Group& group_;
   Weigher weigher_;
   size_t count_ = 0;

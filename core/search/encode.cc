@@ -12,7 +12,7 @@
 #include "hwy/highway.h"
 
 #include "core/math/simd-inl.h"
-#include "core/search/lengths-inl.h"
+#include "core/search/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace som::HWY_NAMESPACE {
@@ -60,47 +60,54 @@ int32_t PlaceOnSphere(const Frame::Constants& constants, std::span<const float> 
     hn::StoreU(hn::DemoteTo(narrow, hn::IfThenZeroElse(hn::IsNaN(value), value)), narrow,
                &placed[j]);
   }
-  return length > 0 || gaps == std::ssize(vector) ? gaps : VectorInfo::kUnbounded;
+  return length > 0 || gaps == std::ssize(vector) ? gaps : kUnbounded;
 }
 
-// Returns the scale. `length` is the vector's squared length, and above 0.
-float Quantize(std::span<const float> values, float length, int16_t* quantized) {
+// Stores whole vectors, and so may run past the words.
+void WriteWords(const Frame& frame, const float* values, float scale, float* words) {
   const FloatTag tag;
-  const hn::Rebind<int16_t, FloatTag> narrow;
-  const float scale = std::sqrt(length) * (1 / kQuantizedLength);
-  const auto inverse = hn::Set(tag, 1 / scale);
-  for (size_t j = 0; j < values.size(); j += hn::Lanes(tag)) {
-    const auto whole = hn::NearestInt(hn::Load(tag, &values[j]) * inverse);
-    hn::StoreU(hn::DemoteTo(narrow, whole), narrow, quantized + j);
+  if (frame.method().precision == Precision::kFloat32) {
+    for (int64_t j = 0; j < frame.words(); j += kLanes)
+      hn::StoreU(hn::Load(tag, values + j), tag, words + j);
+    return;
   }
-  return scale;
+  const hn::Rebind<int16_t, FloatTag> narrow;
+  const Floats inverse = Splat(1 / scale);
+  for (int64_t j = 0; j < 2 * frame.words(); j += kLanes) {
+    HWY_ALIGN int16_t whole[kLanes];
+    hn::Store(hn::DemoteTo(narrow, hn::NearestInt(hn::Load(tag, values + j) * inverse)), narrow,
+              whole);
+    std::memcpy(reinterpret_cast<char*>(words) + j * sizeof(int16_t), whole, sizeof(whole));
+  }
 }
 
 }  // namespace
 
 void Place(Metric metric, const Frame::Constants& constants, MatrixView vectors,
-           MatrixSpan<float> placed, VectorInfo* info) {
+           MatrixSpan<float> placed, int32_t* gap_counts) {
   const float gap = metric == Metric::kEuclidean ? 0 : NAN;
+  const int64_t ahead = CeilDiv(1024, vectors.cols());
   for (int64_t i = 0; i < vectors.rows(); ++i) {
-    info[i].gaps = metric == Metric::kCosine
-                       ? PlaceOnSphere(constants, vectors.row(i), placed.row(i))
-                       : PlaceLinearly(constants, vectors.row(i), gap, placed.row(i));
+    if (i + ahead < vectors.rows())
+      PrefetchBytes(&vectors(i + ahead, 0), vectors.row(i).size_bytes());
+    gap_counts[i] = metric == Metric::kCosine
+                        ? PlaceOnSphere(constants, vectors.row(i), placed.row(i))
+                        : PlaceLinearly(constants, vectors.row(i), gap, placed.row(i));
   }
 }
 
-void Gaps(std::span<const float> vector, int32_t* columns) {
+void ListGaps(std::span<const float> vector, int32_t* columns) {
   const FloatTag tag;
   for (int64_t j = 0; j < std::ssize(vector); j += hn::Lanes(tag)) {
-    uint8_t bytes[8] = {};
-    hn::StoreMaskBits(tag, hn::IsNaN(LoadFirst(tag, &vector[j], std::ssize(vector) - j)), bytes);
-    for (unsigned bits = bytes[0] | bytes[1] << 8; bits != 0; bits &= bits - 1) {
+    const LaneMask missing = hn::IsNaN(LoadFirst(tag, &vector[j], std::ssize(vector) - j));
+    for (unsigned bits = MaskBits(missing); bits != 0; bits &= bits - 1) {
       *columns++ = j + std::countr_zero(bits);
     }
   }
 }
 
 void Encode(const Frame& frame, const Frame::Constants& constants, MatrixView placed,
-            MatrixSpan<uint32_t> words, VectorInfo* info) {
+            MatrixSpan<float> records, int32_t* gap_counts) {
   const bool squared = frame.squared();
   const Metric metric = frame.measure().metric;
   const Matrix& axes = constants.axes;
@@ -111,17 +118,16 @@ void Encode(const Frame& frame, const Frame::Constants& constants, MatrixView pl
   }
   const MatrixView values = axes.cols() > 0 ? components.view() : placed;
   const bool quantize = frame.method().precision == Precision::kInt16;
-  auto quantized = MatrixOf<int16_t>::Uninitialized(quantize ? values.rows() : 0, values.cols());
 
   for (int64_t i = 0; i < placed.rows(); ++i) {
+    const std::span<float> record = records.row(i);
     const float measured = Length(metric, placed.row(i));
     const float length = measured + kTinyLength;
-    const bool bounded = length < (squared ? kLongest * kLongest : kLongest);
-    const float error = constants.relative_error * length + constants.absolute_error;
-    info[i].base = (squared ? measured : 0) - error;
-    info[i].scale = 1;
-    if (!bounded) info[i] = {0, 0, VectorInfo::kUnbounded};
-
+    if (!(length < (squared ? kLongest * kLongest : kLongest))) {
+      std::ranges::fill(record, 0.0F);
+      gap_counts[i] = kUnbounded;
+      continue;
+    }
     float encoded_length = length;
     if (axes.cols() > 0) {
       // The last component is no shorter than all that the axes leave out.
@@ -130,16 +136,11 @@ void Encode(const Frame& frame, const Frame::Constants& constants, MatrixView pl
       components.row(i).back() = std::sqrt(rest);
       encoded_length = kept + rest;
     }
-    if (quantize && bounded)
-      info[i].scale = Quantize(values.row(i), encoded_length, &quantized(i, 0));
-  }
-  for (int64_t i = 0; i < placed.rows(); ++i) {
-    const void* source = quantize ? static_cast<const void*>(&quantized(i, 0)) : &values(i, 0);
-    if (info[i].gaps == VectorInfo::kUnbounded && info[i].scale == 0) {
-      std::ranges::fill(words.row(i), 0U);
-    } else {
-      std::memcpy(&words(i, 0), source, words.row(i).size_bytes());
-    }
+    const float scale = quantize ? std::sqrt(encoded_length) * (1 / kQuantizedLength) : 1;
+    WriteWords(frame, &values(i, 0), scale, record.data());
+    record[frame.words()] = scale;
+    record[frame.words() + 1] =
+        (squared ? measured : 0) - (constants.relative_error * length + constants.absolute_error);
   }
 }
 
@@ -150,21 +151,21 @@ HWY_AFTER_NAMESPACE();
 namespace som {
 
 HWY_EXPORT(Place);
-HWY_EXPORT(Gaps);
+HWY_EXPORT(ListGaps);
 HWY_EXPORT(Encode);
 
 void FindGaps(std::span<const float> vector, int32_t* columns) {
-  HWY_DYNAMIC_DISPATCH(Gaps)(vector, columns);
+  HWY_DYNAMIC_DISPATCH(ListGaps)(vector, columns);
 }
 
 void PlaceVectors(Metric metric, const Frame::Constants& constants, MatrixView vectors,
-                  MatrixSpan<float> placed, VectorInfo* info) {
-  HWY_DYNAMIC_DISPATCH(Place)(metric, constants, vectors, placed, info);
+                  MatrixSpan<float> placed, int32_t* gap_counts) {
+  HWY_DYNAMIC_DISPATCH(Place)(metric, constants, vectors, placed, gap_counts);
 }
 
 void EncodeVectors(const Frame& frame, const Frame::Constants& constants, MatrixView placed,
-                   MatrixSpan<uint32_t> words, VectorInfo* info) {
-  HWY_DYNAMIC_DISPATCH(Encode)(frame, constants, placed, words, info);
+                   MatrixSpan<float> records, int32_t* gap_counts) {
+  HWY_DYNAMIC_DISPATCH(Encode)(frame, constants, placed, records, gap_counts);
 }
 
 }  // namespace som

@@ -13,15 +13,15 @@ inline constexpr float kLongest = 1e15F;
 // Added to every length, so that what underflows is within the relative error.
 inline constexpr float kTinyLength = 1e-28F;
 
-// Fills `placed` and each vector's `gaps`.
+// Fills `placed` and `gap_counts`.
 void PlaceVectors(Metric metric, const Frame::Constants& constants, MatrixView vectors,
-                  MatrixSpan<float> placed, VectorInfo* info);
+                  MatrixSpan<float> placed, int32_t* gap_counts);
 
 // Writes the columns in which `vector` is NaN.
 void FindGaps(std::span<const float> vector, int32_t* columns);
 
-// Fills `words` and the rest of `info`.
+// Fills `records`, which has its spare rows, and marks unbounded vectors in `gap_counts`.
 void EncodeVectors(const Frame& frame, const Frame::Constants& constants, MatrixView placed,
-                   MatrixSpan<uint32_t> words, VectorInfo* info);
+                   MatrixSpan<float> records, int32_t* gap_counts);
 
 }  // namespace som

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "core/base/parallel.h"
 #include "core/math/dominant_subspace.h"
@@ -17,7 +16,7 @@ namespace {
 constexpr double kRounding = 0x1p-24;
 
 int64_t RowsInCache(int64_t features) {
-  return std::clamp<int64_t>((1 << 15) / features / 6 * 6, 6, 192);
+  return std::clamp<int64_t>((1 << 15) / features / 48 * 48, features > 2048 ? 16 : 48, 192);
 }
 
 int64_t WordsFor(Method method, int64_t features) {
@@ -25,28 +24,7 @@ int64_t WordsFor(Method method, int64_t features) {
   return method.precision == Precision::kInt16 ? CeilDiv(values, 2) : values;
 }
 
-void ListGaps(MatrixView vectors, EncodedVectors& encoded) {
-  if (std::ranges::none_of(encoded.info, [](const VectorInfo& info) { return info.gaps > 0; }))
-    return;
-  int64_t total = 0;
-  for (const VectorInfo& info : encoded.info) {
-    encoded.gap_starts.push_back(std::exchange(total, total + std::max(0, info.gaps)));
-  }
-  encoded.gap_columns.resize(total);
-  ParallelFor(vectors.rows(), CeilDiv(1 << 16, vectors.cols()), [&](int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i) {
-      if (encoded.info[i].gaps > 0)
-        FindGaps(vectors.row(i), &encoded.gap_columns[encoded.gap_starts[i]]);
-    }
-  });
-}
-
 }  // namespace
-
-int64_t EncodedVectors::bytes() const {
-  return words.values().size_bytes() + std::span(info).size_bytes() +
-         std::span(gap_starts).size_bytes() + std::span(gap_columns).size_bytes();
-}
 
 Frame::Frame(const Measure& measure, Method method, MatrixView examples)
     : measure_(measure),
@@ -62,9 +40,18 @@ Frame::Frame(const Measure& measure, Method method, MatrixView examples)
   }
   constants_.scales.assign(constants_.exact_scales.begin(), constants_.exact_scales.end());
 
-  const Matrix sample = EvenlySpacedRows(examples, method.axes > 0 ? 1024 : 192);
+  const Matrix sample = EvenlySpacedRows(examples, 192);
   FitCenter(measure.metric == Metric::kCosine ? Place(sample).vectors : sample);
-  if (method.axes > 0) constants_.axes = DominantSubspace(Place(sample).vectors, method.axes);
+  if (method.axes > 0) {
+    const int64_t count =
+        std::min(examples.rows(), std::clamp<int64_t>(examples.rows() / 8, 1024, 8192));
+    const auto rows = [&](int64_t begin, MatrixSpan<float> out) {
+      for (int64_t i = 0; i < out.rows(); ++i) {
+        Place(examples.row(SpreadRow(begin + i, count, examples.rows())), out.row(i));
+      }
+    };
+    constants_.axes = DominantSubspace(count, width, rows, method.axes);
+  }
   BoundErrors();
 }
 
@@ -116,54 +103,50 @@ void Frame::BoundErrors() {
 
 Placed Frame::Place(MatrixView vectors, std::span<const int32_t> order) const {
   Matrix placed = Matrix::Uninitialized(vectors.rows(), PaddedWidth<float>(features_));
-  Buffer<VectorInfo> info(vectors.rows());
+  Buffer<int32_t> gap_counts(vectors.rows());
   ParallelFor(vectors.rows(), CeilDiv(1 << 15, features_), [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
       const int64_t row = order.empty() ? i : order[i];
       PlaceVectors(measure_.metric, constants_, vectors.Slice(row, row + 1),
-                   placed.span().Slice(i, i + 1), &info[i]);
+                   placed.span().Slice(i, i + 1), &gap_counts[i]);
     }
   });
-  return {std::move(placed),
-          std::ranges::count(info, VectorInfo::kUnbounded, &VectorInfo::gaps) > 0};
+  return {std::move(placed), std::ranges::count(gap_counts, kUnbounded) > 0};
 }
 
 void Frame::Place(std::span<const float> vector, std::span<float> placed) const {
-  VectorInfo info{};
+  int32_t gap_count = 0;
   PlaceVectors(measure_.metric, constants_, {vector.data(), 1, features_},
-               {placed.data(), 1, std::ssize(placed)}, &info);
+               {placed.data(), 1, std::ssize(placed)}, &gap_count);
 }
 
-EncodedVectors Frame::Encode(MatrixView vectors) const {
-  EncodedVectors encoded = Encode(vectors, false);
-  if (squared()) ListGaps(vectors, encoded);
-  return encoded;
+void Frame::Encode(MatrixView vectors, std::span<int32_t> gap_counts, RecordSink sink) const {
+  Encode(vectors, false, gap_counts, sink);
 }
 
-EncodedVectors Frame::EncodePlaced(MatrixView placed) const { return Encode(placed, true); }
+bool Frame::EncodePlaced(MatrixView placed, RecordSink sink) const {
+  std::vector<int32_t> gap_counts(placed.rows());
+  Encode(placed, true, gap_counts, sink);
+  return std::ranges::count(gap_counts, kUnbounded) == 0;
+}
 
-EncodedVectors Frame::Encode(MatrixView vectors, bool placed) const {
-  EncodedVectors encoded{
-      MatrixOf<uint32_t>::Uninitialized(vectors.rows() + CeilDiv(16, words()), words()),
-      Buffer<VectorInfo>(vectors.rows())};
+void Frame::Encode(MatrixView vectors, bool placed, std::span<int32_t> gap_counts,
+                   RecordSink sink) const {
   const int64_t batch = RowsInCache(features_);
-  ParallelFor(vectors.rows(), 4 * batch, [&](int64_t begin, int64_t end) {
-    Matrix scratch = Matrix::Uninitialized(placed ? 0 : std::min(batch, end - begin),
-                                           PaddedWidth<float>(features_));
+  ParallelFor(vectors.rows(), (placed ? 2 : 8) * batch, [&](int64_t begin, int64_t end) {
+    const int64_t most = std::min(batch, end - begin);
+    Matrix scratch = Matrix::Uninitialized(placed ? 0 : most, PaddedWidth<float>(features_));
+    Matrix records(most + kSpareRecords, record_size());
     for (int64_t first = begin; first < end; first += batch) {
-      const int64_t last = std::min(end, first + batch);
-      MatrixView part = vectors.Slice(first, last);
-      VectorInfo* info = &encoded.info[first];
-      if (placed) {
-        std::fill_n(info, part.rows(), VectorInfo{});
-      } else {
-        PlaceVectors(measure_.metric, constants_, part, scratch, info);
+      MatrixView part = vectors.Slice(first, std::min(end, first + batch));
+      if (!placed) {
+        PlaceVectors(measure_.metric, constants_, part, scratch, &gap_counts[first]);
         part = scratch.view().Slice(0, part.rows());
       }
-      EncodeVectors(*this, constants_, part, encoded.words.span().Slice(first, last), info);
+      EncodeVectors(*this, constants_, part, records, &gap_counts[first]);
+      sink(first, records.view().Slice(0, part.rows()));
     }
   });
-  return encoded;
 }
 
 }  // namespace som

@@ -4,7 +4,9 @@
 #include <span>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "core/base/matrix.h"
+#include "core/search/gaps.h"
 #include "core/search/measure.h"
 
 namespace som {
@@ -19,33 +21,13 @@ struct Method {
   bool operator==(const Method&) const = default;
 };
 
-// What scoring needs to know of a vector besides its words.
-struct VectorInfo {
-  // Marks a vector that float32 cannot bound, such as one of length 1e20.
-  static constexpr int32_t kUnbounded = -1;
-
-  float scale;   // What one step of an int16 stands for.
-  float base;    // Its share of a score: its squared length, less its share of the error.
-  int32_t gaps;  // How many values it lacks, or kUnbounded.
-};
-
 struct Placed {
   Matrix vectors;              // In rows padded with zeros.
   bool any_unbounded = false;  // For the cosine metric: one of them has no direction.
 };
 
-struct EncodedVectors {
-  // A word is a float32 or two int16. Spare rows follow, so that loads can run past the last one.
-  MatrixOf<uint32_t> words;
-  Buffer<VectorInfo> info;
-  std::vector<int64_t> gap_starts;  // By vector, into gap_columns. Empty if none has gaps.
-  Buffer<int32_t> gap_columns;
-
-  std::span<const int32_t> Gaps(int64_t vector) const {
-    return std::span(gap_columns).subspan(gap_starts[vector], info[vector].gaps);
-  }
-  int64_t bytes() const;
-};
+// Rows that follow a matrix of records, so that a vector can be loaded or stored at any of them.
+inline constexpr int64_t kSpareRecords = 6;
 
 // The coordinates in which rows and units are scored: centred, with the mask folded in, and for
 // the cosine metric on the unit sphere. A *score* is a distance there, squared unless the metric is
@@ -60,6 +42,7 @@ class Frame {
   Method method() const { return method_; }
   int64_t features() const { return features_; }
   std::span<const float> center() const { return constants_.center; }
+  std::span<const float> scales() const { return constants_.scales; }
   int64_t words() const { return words_; }
   bool squared() const {
     return measure_.metric == Metric::kEuclidean || measure_.metric == Metric::kCosine;
@@ -81,9 +64,15 @@ class Frame {
   Placed Place(MatrixView vectors, std::span<const int32_t> order = {}) const;
   void Place(std::span<const float> vector, std::span<float> placed) const;
 
-  // Both run in parallel.
-  EncodedVectors Encode(MatrixView vectors) const;
-  EncodedVectors EncodePlaced(MatrixView placed) const;
+  // A vector's record has words() words, each a float32 or two int16; then what one step of an
+  // int16 stands for; then its *base*, which is its squared length less its share of the error.
+  int64_t record_size() const { return words_ + 2; }
+
+  // Encodes in parallel. The sink gets runs of records that start at a multiple of 16.
+  using RecordSink = absl::FunctionRef<void(int64_t first, MatrixView records)>;
+  void Encode(MatrixView vectors, std::span<int32_t> gap_counts, RecordSink sink) const;
+  // Returns false if any of the vectors is unbounded.
+  bool EncodePlaced(MatrixView placed, RecordSink sink) const;
 
   // What the kernels read. The vectors are padded like placed rows.
   struct Constants {
@@ -99,7 +88,8 @@ class Frame {
  private:
   void FitCenter(MatrixView examples);
   void BoundErrors();
-  EncodedVectors Encode(MatrixView vectors, bool placed) const;
+  void Encode(MatrixView vectors, bool placed, std::span<int32_t> gap_counts,
+              RecordSink sink) const;
 
   Measure measure_;
   Method method_;

@@ -11,17 +11,12 @@
 #include <span>
 #include <vector>
 
-#include "core/search/lengths-inl.h"
-#include "core/search/tree_search.h"
+#include "core/search/lanes-inl.h"
+#include "core/search/row_panels.h"
+#include "core/search/tile_tree.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace som::HWY_NAMESPACE {
-
-using IntTag = hn::RebindToSigned<FloatTag>;
-using Ints = hn::Vec<IntTag>;
-using LaneMask = hn::Mask<FloatTag>;
-
-inline constexpr int kLanes = hn::MaxLanes(FloatTag());
 
 // Above every true score of a bounded row, and far enough below kNoScore.
 inline constexpr float kNoLimit = 1e35F;
@@ -29,71 +24,27 @@ inline constexpr float kNoLimit = 1e35F;
 // A stretch from which nothing follows.
 inline constexpr float kEndlessStretch = 100;
 
-HWY_INLINE Floats Splat(float value) { return hn::Set(FloatTag(), value); }
-HWY_INLINE bool Any(LaneMask lanes) { return !hn::AllFalse(FloatTag(), lanes); }
-
-// A vector in memory, with a value for each row of a group.
-struct alignas(4 * kLanes) Lanes {
-  HWY_INLINE Floats Get() const { return hn::Load(FloatTag(), values); }
-  HWY_INLINE void Set(Floats vector) { hn::Store(vector, FloatTag(), values); }
-
-  float values[kLanes];
-};
-
-// Calls put(j, the j-th values of all get(i)), for j below kLanes.
-template <class Get, class Put>
-HWY_INLINE void Transpose(Get get, Put put) {
-  Floats vectors[kLanes];
-  SOM_UNROLL for (int i = 0; i < kLanes; ++i) vectors[i] = get(i);
-#if HWY_TARGET != HWY_SCALAR
-  SOM_UNROLL for (int round = 1; round < kLanes; round *= 2) {
-    Floats next[kLanes];
-    SOM_UNROLL for (int i = 0; i < kLanes / 2; ++i) {
-      next[i] = hn::ConcatEven(FloatTag(), vectors[2 * i + 1], vectors[2 * i]);
-      next[i + kLanes / 2] = hn::ConcatOdd(FloatTag(), vectors[2 * i + 1], vectors[2 * i]);
-    }
-    SOM_UNROLL for (int i = 0; i < kLanes; ++i) vectors[i] = next[i];
-  }
-#endif
-  SOM_UNROLL for (int j = 0; j < kLanes; ++j) put(j, vectors[j]);
-}
-
-// The rows that are searched together. Lanes beyond the picks repeat the last one.
+// The rows that are searched together: a vector's worth of positions.
 class Group {
  public:
-  Group(const TileTree& tree, const Query& query)
-      : tree_(tree), query_(query), words_(RoundUp(tree.frame().words(), kLanes)) {}
+  Group(const TileTree& tree, RowPanels& panels) : tree_(tree), panels_(panels) {}
 
-  HWY_INLINE void Load(std::span<const Pick> picks) {
-    const EncodedVectors& encoded = query_.encoded;
-    const uint32_t* words[kLanes];
-    int32_t any_gaps = 0;
-    SOM_UNROLL for (size_t lane = 0; lane < kLanes; ++lane) {
-      const int32_t row = rows_[lane] = picks[std::min(lane, picks.size() - 1)].row;
-      const VectorInfo& info = encoded.info[row];
-      words[lane] = &encoded.words(row, 0);
-      scales_.values[lane] = info.scale;
-      bases_.values[lane] = info.base;
-      any_gaps |= info.gaps;
-    }
-    for (size_t j = 0; j < words_.size(); j += kLanes) {
-      const auto get = [&](int lane) HWY_ATTR {
-        return hn::BitCast(FloatTag(),
-                           hn::LoadU(hn::RebindToUnsigned<FloatTag>(), words[lane] + j));
-      };
-      Transpose(get, [out = &words_[j]](int i, Floats word) HWY_ATTR { out[i].Set(word); });
-    }
-    scored_.Set(hn::IfThenElseZero(hn::FirstN(FloatTag(), picks.size()), Splat(1)));
+  HWY_INLINE void Load(int64_t first) {
+    first_ = first;
+    record_ = panels_.record(first);
+    const int64_t size = std::min<int64_t>(kLanes, panels_.size() - first);
+    scored_.Set(hn::IfThenElseZero(hn::FirstN(FloatTag(), size), Splat(1)));
     shortfalls_.Set(Splat(0));
     stretches_.Set(Splat(tree_.stretch()));
-    gap_columns_.clear();
-    if (any_gaps != 0) LoadGaps();
+    if (!panels_.gaps().none()) LoadGaps();
   }
 
-  int32_t row(int lane) const { return rows_[lane]; }
-  const Lanes* words() const { return words_.data(); }
-  HWY_INLINE Floats scales() const { return scales_.Get(); }
-  HWY_INLINE Floats bases() const { return bases_.Get(); }
+  int32_t row(int lane) const { return panels_.rows()[first_ + lane]; }
+  std::span<const float> values(int lane) const { return panels_.source().row(row(lane)); }
+  int32_t* slots() const { return &panels_.slots()[first_]; }
+  HWY_INLINE Floats word(int64_t i) const { return hn::Load(FloatTag(), record_ + i * kPanel); }
+  HWY_INLINE Floats scales() const { return word(tree_.frame().words()); }
+  HWY_INLINE Floats bases() const { return word(tree_.frame().words() + 1); }
 
   // The lanes that hold a row of their own, with some value and a bounded length.
   HWY_INLINE LaneMask scored() const { return scored_.Get() > Splat(0); }
@@ -110,11 +61,12 @@ class Group {
  private:
   HWY_NOINLINE void LoadGaps() {
     const Frame& frame = tree_.frame();
+    gap_columns_.clear();
     for (int lane = 0; lane < kLanes; ++lane) {
-      const int32_t count = query_.encoded.info[rows_[lane]].gaps;
-      if (count == VectorInfo::kUnbounded || count == frame.features()) scored_.values[lane] = 0;
+      const int32_t count = panels_.gaps().count(row(lane));
+      if (count == kUnbounded || count == frame.features()) scored_.values[lane] = 0;
       if (count == 0 || !scored(lane) || !frame.squared()) continue;
-      const std::span<const int32_t> columns = query_.encoded.Gaps(rows_[lane]);
+      const std::span<const int32_t> columns = panels_.gaps().columns(row(lane));
       if (std::ssize(gap_columns_) < count * kLanes) {
         gap_columns_.resize(count * kLanes, frame.features());
       }
@@ -133,15 +85,40 @@ class Group {
   }
 
   const TileTree& tree_;
-  const Query& query_;
-  int32_t rows_[kLanes]{};
-  Buffer<Lanes> words_;
-  Lanes scales_{};
-  Lanes bases_{};
+  RowPanels& panels_;
+  int64_t first_ = 0;
+  const float* record_ = nullptr;
   Lanes scored_{};
   Lanes shortfalls_{};
   Lanes stretches_{};
   std::vector<int32_t> gap_columns_;
+};
+
+// Fetches the next group's rows a little at a time, while the kernels work on this one. Memory
+// delivers about a line in 12 cycles, and asking faster only makes the processor wait.
+class Lookahead {
+ public:
+  HWY_INLINE void Start(MatrixView source, std::span<const int32_t> rows) {
+    source_ = source;
+    rows_ = rows;
+    column_ = 0;
+  }
+
+  HWY_INLINE void Fetch(int64_t lines) {
+    for (; lines > 0 && !rows_.empty(); --lines) {
+      const int64_t last = source_.cols() - 1;
+      hwy::Prefetch(&source_(rows_[0], std::min(column_, last)));
+      column_ += 16;
+      if (column_ < last + 16) continue;
+      column_ = 0;
+      rows_ = rows_.subspan(1);
+    }
+  }
+
+ private:
+  MatrixView source_;
+  std::span<const int32_t> rows_;
+  int64_t column_ = 0;
 };
 
 }  // namespace som::HWY_NAMESPACE

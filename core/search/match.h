@@ -16,6 +16,13 @@ struct Match {
   bool operator==(const Match&) const = default;
 };
 
+// A row that has a new winner.
+struct Move {
+  int64_t row;
+  int32_t from;  // kNoUnit if it had none.
+  int32_t to;
+};
+
 // For each row its k nearest units, nearest first. Exact ties go to the lowest unit.
 using Matches = MatrixOf<Match>;
 

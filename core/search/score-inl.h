@@ -20,16 +20,10 @@ struct TileScores {
   Lanes slots[kTile];
 };
 
-HWY_INLINE Floats SplatWord(const uint32_t& word) {
-  float value;
-  hwy::CopyBytes<sizeof(value)>(&word, &value);
-  return Splat(value);
-}
-
 // An arithmetic folds a word of the rows and one of a slot into a sum, and makes that a score.
 struct Float32Product {
-  static HWY_INLINE Floats Step(Floats rows, const uint32_t& word, Floats sum) {
-    return hn::MulAdd(rows, SplatWord(word), sum);
+  static HWY_INLINE Floats Step(Floats rows, const float& word, Floats sum) {
+    return hn::MulAdd(rows, Splat(word), sum);
   }
   static HWY_INLINE Floats Score(Floats sum, Floats row_factors, float /*scale*/, float base) {
     return hn::MulAdd(sum, row_factors, Splat(base));
@@ -37,7 +31,7 @@ struct Float32Product {
 };
 
 struct Int16Product {
-  static HWY_INLINE Floats Step(Floats rows, const uint32_t& word, Floats sum) {
+  static HWY_INLINE Floats Step(Floats rows, const float& word, Floats sum) {
 #if HWY_TARGET == HWY_AVX3_DL
     // Highway 1.0 checks that the processor has this instruction, but does not offer it.
     asm("vpdpwssd %2%{1to16%}, %1, %0" : "+v"(sum.raw) : "v"(rows.raw), "m"(word));
@@ -45,7 +39,7 @@ struct Int16Product {
 #else
     const IntTag ints;
     const Ints left = hn::BitCast(ints, rows);
-    const Ints right = hn::Set(ints, static_cast<int32_t>(word));
+    const Ints right = hn::BitCast(ints, Splat(word));
 #if HWY_TARGET == HWY_SCALAR
     const auto low = [](Ints pair) { return hn::ShiftRight<16>(hn::ShiftLeft<16>(pair)); };
     const Ints products(low(left).raw * low(right).raw + (left.raw >> 16) * (right.raw >> 16));
@@ -67,8 +61,8 @@ struct Int16Product {
 
 template <Metric kMetric>
 struct Differences {
-  static HWY_INLINE Floats Step(Floats rows, const uint32_t& word, Floats sum) {
-    const Floats size = hn::IfThenZeroElse(hn::IsNaN(rows), hn::Abs(rows - SplatWord(word)));
+  static HWY_INLINE Floats Step(Floats rows, const float& word, Floats sum) {
+    const Floats size = hn::IfThenZeroElse(hn::IsNaN(rows), hn::Abs(rows - Splat(word)));
     return kMetric == Metric::kManhattan ? sum + size : hn::Max(sum, size);
   }
   static HWY_INLINE Floats Score(Floats sum, Floats /*row_factors*/, float /*scale*/, float base) {
@@ -78,19 +72,19 @@ struct Differences {
 
 template <class Arithmetic>
 HWY_NOINLINE void ScoreWith(const Tiles& tiles, int64_t words, std::span<const int32_t> list,
-                            const Group& group, TileScores* HWY_RESTRICT out) {
+                            const Group& group, Lookahead& ahead, TileScores* HWY_RESTRICT out) {
   constexpr int kRun = 4 * kBlockVectors;
-  const Lanes* rows = group.words();
   const Floats row_factors = group.scales() * Splat(-2);
   for (const int64_t tile : list) {
+    ahead.Fetch(words * 3 / 4);
     Floats lowest[2] = {Splat(kNoScore), Splat(kNoScore)};
     for (int first = 0; first < kTile; first += kRun) {
-      const uint32_t* slots = tiles.words.data() + tile * words * kTile + first;
+      const float* slots = tiles.words.data() + tile * words * kTile + first;
       Floats sums[kRun];
       SOM_UNROLL for (Floats& sum : sums) sum = Splat(0);
       int64_t word = 0;
       do {
-        const Floats row_words = rows[word].Get();
+        const Floats row_words = group.word(word);
         SOM_UNROLL for (int i = 0; i < kRun; ++i) sums[i] =
             Arithmetic::Step(row_words, slots[i], sums[i]);
         slots += kTile;
@@ -135,18 +129,18 @@ HWY_NOINLINE inline void DiscountGaps(const float* squares, int64_t columns,
 
 // Scores the group against the listed tiles of one level.
 inline void Score(const TileTree& tree, size_t level, std::span<const int32_t> list,
-                  const Group& group, TileScores* out) {
+                  const Group& group, Lookahead& ahead, TileScores* out) {
   const Frame& frame = tree.frame();
   const Tiles& tiles = tree.levels()[level];
   const int64_t words = frame.words();
   if (frame.method().precision == Precision::kInt16) {
-    ScoreWith<Int16Product>(tiles, words, list, group, out);
+    ScoreWith<Int16Product>(tiles, words, list, group, ahead, out);
   } else if (frame.squared()) {
-    ScoreWith<Float32Product>(tiles, words, list, group, out);
+    ScoreWith<Float32Product>(tiles, words, list, group, ahead, out);
   } else if (frame.measure().metric == Metric::kManhattan) {
-    ScoreWith<Differences<Metric::kManhattan>>(tiles, words, list, group, out);
+    ScoreWith<Differences<Metric::kManhattan>>(tiles, words, list, group, ahead, out);
   } else {
-    ScoreWith<Differences<Metric::kChebyshev>>(tiles, words, list, group, out);
+    ScoreWith<Differences<Metric::kChebyshev>>(tiles, words, list, group, ahead, out);
   }
   if (!group.gap_columns().empty()) {
     DiscountGaps(tree.gap_tables().squares[level].data(), frame.features() + 1, list,

@@ -39,11 +39,12 @@ absl::StatusOr<Matches> Searcher::FindNearest(MatrixView rows, int k,
   Matches matches = Matches::Uninitialized(rows.rows(), k);
   ParallelFor(rows.rows(), ChunkRows(tree.frame()), [&](int64_t begin, int64_t end) {
     if (stop.stop_requested()) return;
-    const MatrixView chunk = rows.Slice(begin, end);
-    const auto store = [&](std::span<const Pick> picks, MatrixSpan<const Match> found) {
-      StoreMatches(picks, found, matches.span().Slice(begin, end));
+    RowPanels panels(tree.frame(), rows.Slice(begin, end));
+    Arrange(tree, panels, stop);
+    const auto store = [&](std::span<const int32_t> chunk_rows, MatrixSpan<const Match> found) {
+      StoreMatches(chunk_rows, found, matches.span().Slice(begin, end));
     };
-    SearchChunk(tree, {chunk, tree.frame().Encode(chunk), k, true}, {}, store, stop);
+    SearchChunk(tree, {Report::kMatches, k}, panels, store, stop);
   });
   SOM_RETURN_IF_ERROR(CheckStop(stop));
   return matches;

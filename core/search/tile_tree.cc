@@ -12,7 +12,7 @@ namespace som {
 namespace {
 
 // Up to this many tiles, scoring them all is cheaper than choosing among them.
-constexpr int64_t kFewTiles = 10;
+constexpr int64_t kFewTiles = 4;
 
 void Partition(MatrixView placed, std::span<int32_t> members) {
   const int64_t size = std::ssize(members);
@@ -27,20 +27,14 @@ void Partition(MatrixView placed, std::span<int32_t> members) {
   });
 }
 
-// Lays rows out by tile, then column, then place, in `columns` columns. What the rows lack is zero.
-template <typename T, typename Convert>
-Buffer<T> Interleave(MatrixSpan<const T> rows, int64_t columns, Convert convert) {
-  const int64_t tiles = CeilDiv(rows.rows(), kTile);
-  const int64_t filled = std::min(columns, rows.cols());
-  Buffer<T> out(tiles * columns * kTile);
-  ParallelFor(tiles, CeilDiv(1 << 11, columns), [&](int64_t begin, int64_t end) {
-    std::fill_n(&out[begin * columns * kTile], (end - begin) * columns * kTile, T{});
-    for (int64_t slot = begin * kTile; slot < std::min(rows.rows(), end * kTile); ++slot) {
-      T* lane = &out[slot / kTile * columns * kTile + slot % kTile];
-      for (int64_t j = 0; j < filled; ++j) lane[j * kTile] = convert(rows(slot, j));
-    }
-  });
-  return out;
+// Writes convert(value) for the first `count` columns of the rows, which start a tile, in the
+// layout of tiles that have `columns` columns.
+template <typename Convert>
+void Interleave(MatrixView rows, int64_t count, int64_t columns, float* tiles, Convert convert) {
+  for (int64_t slot = 0; slot < rows.rows(); ++slot) {
+    float* place = tiles + slot / kTile * columns * kTile + slot % kTile;
+    for (int64_t j = 0; j < count; ++j) place[j * kTile] = convert(rows(slot, j));
+  }
 }
 
 }  // namespace
@@ -85,33 +79,36 @@ TileTree::TileTree(std::shared_ptr<const Frame> frame, MatrixView codebook,
 }
 
 void TileTree::AddLevel(Matrix placed, Buffer<float> radii) {
-  const EncodedVectors encoded = frame_->EncodePlaced(placed);
+  const int64_t words = frame_->words();
   Tiles& tiles = levels_.emplace_back();
   tiles.count = CeilDiv(placed.rows(), kTile);
-  tiles.words = Interleave(encoded.words.view().Slice(0, placed.rows()), encoded.words.cols(),
-                           std::identity());
+  tiles.words.resize(tiles.count * words * kTile);
+  std::ranges::fill(std::span(tiles.words).last(words * kTile), 0.0F);
   tiles.slacks.assign(tiles.count, 0);
   tiles.scales.assign(tiles.count * kTile, 0);
   tiles.bases.assign(tiles.count * kTile, kNoScore);
-  for (int64_t slot = 0; slot < placed.rows(); ++slot) {
-    tiles.scales[slot] = encoded.info[slot].scale;
-    tiles.bases[slot] = encoded.info[slot].base;
-    float& slack = tiles.slacks[slot / kTile];
-    if (frame_->method().axes == 0) slack = std::max(slack, frame_->Slack(tiles.bases[slot]));
-    bounds_anything_ &= encoded.info[slot].gaps != VectorInfo::kUnbounded;
-  }
+  bounds_anything_ &= frame_->EncodePlaced(placed, [&](int64_t first, MatrixView records) {
+    Interleave(records, words, words, &tiles.words[first * words], std::identity());
+    for (int64_t i = 0; i < records.rows(); ++i) {
+      tiles.scales[first + i] = records(i, words);
+      const float base = tiles.bases[first + i] = records(i, words + 1);
+      float& slack = tiles.slacks[(first + i) / kTile];
+      if (frame_->method().axes == 0) slack = std::max(slack, frame_->Slack(base));
+    }
+  });
   tiles.placed = std::move(placed);
   tiles.radii = std::move(radii);
 }
 
 const TileTree::GapTables& TileTree::gap_tables() const {
   std::call_once(gap_tables_made_, [&] {
-    RunIsolated([&] {
-      for (const Tiles& tiles : levels_) {
-        gap_tables_.squares.push_back(Interleave(tiles.placed.view(), frame_->features() + 1,
-                                                 [](float value) { return value * value; }));
-      }
-    });
+    const int64_t features = frame_->features();
+    for (const Tiles& tiles : levels_) {
+      Buffer<float>& squares =
+          gap_tables_.squares.emplace_back(tiles.count * (features + 1) * kTile, 0);
+      Interleave(tiles.placed, features, features + 1, squares.data(),
+                 [](float value) { return value * value; });
+    }
     if (frame_->measure().metric != Metric::kCosine) return;
     std::vector<float>& largest = gap_tables_.largest_share;
     largest.resize(frame_->features());

@@ -20,10 +20,10 @@ inline constexpr float kNoScore = 1e38F;
 // One level of a tree, laid out for the scoring kernel.
 struct Tiles {
   int64_t count = 0;
-  Matrix placed;           // A row a slot.
-  Buffer<uint32_t> words;  // By tile, then word, then place.
-  Buffer<float> slacks;    // By tile: the largest of its slots'. 0 on axes, which give no bound.
-  Buffer<float> scales;    // The others by slot.
+  Matrix placed;         // A row a slot.
+  Buffer<float> words;   // By tile, then word, then place.
+  Buffer<float> slacks;  // By tile: the largest of its slots'. 0 on axes, which give no bound.
+  Buffer<float> scales;  // The others by slot.
   Buffer<float> bases;
   Buffer<float> radii;  // Above the units: how far the units of the tile below can be from here.
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <vector>
 
@@ -19,44 +20,62 @@ namespace som::HWY_NAMESPACE {
 namespace {
 
 // Searches one group of rows after another:
-//   1. The tiles that the picks suggest give each row a limit on its winners' scores.
+//   1. The tiles that the rows' slots suggest give each row a limit on its winners' scores.
 //   2. From the top of the tree down, the balls that no row can reach within its limit drop out.
 //   3. The tiles that remain are scored, and the units within a limit contend.
 //   4. Where that leaves a choice they are weighed, and where that does too, measured exactly.
 // Scores on principal axes are only lower bounds, so there every limit comes from weighing.
 class GroupSearch {
  public:
-  GroupSearch(const TileTree& tree, const Query& query)
+  GroupSearch(const TileTree& tree, Query query, RowPanels& panels)
       : tree_(tree),
         frame_(tree.frame()),
         query_(query),
+        panels_(panels),
         on_axes_(frame_.method().axes > 0),
-        group_(tree, query),
-        contenders_(tree, query, group_) {}
+        group_(tree, panels),
+        contenders_(tree, query.k, group_, ahead_) {}
 
-  // Returns whether it needed the rows themselves, and not just their encodings.
-  bool Find(std::span<const Pick> picks, Match* out) {
-    group_.Load(picks);
-    const bool weighed = tree_.bounds_anything() && Narrow(picks);
-    const bool measure = query_.distances || !tree_.bounds_anything();
-    for (int lane = 0; lane < std::ssize(picks); ++lane, out += query_.k) {
-      out->unit = measure ? kNoUnit : contenders_.SoleUnit(lane);
-      if (out->unit != kNoUnit) continue;
-      if (query_.encoded.info[picks[lane].row].gaps == frame_.features()) {
-        std::fill_n(out, query_.k, Match{kNoUnit, NAN});
+  // Searches the group at `first`, and returns the number of rows that it reports.
+  HWY_INLINE int64_t Find(int64_t first, int32_t* rows, Match* matches) {
+    group_.Load(first);
+    const int64_t size = std::min<int64_t>(kLanes, panels_.size() - first);
+    const bool measure = query_.report == Report::kMatches || !tree_.bounds_anything();
+    // Groups that follow each other are alike in whether they need the rows themselves.
+    const std::span<const int32_t> later = panels_.rows().subspan(first + kLanes);
+    ahead_.Start(panels_.source(),
+                 later.first(measure || weighed_ ? std::min<size_t>(kLanes, later.size()) : 0));
+    weighed_ = tree_.bounds_anything() && Narrow();
+    ahead_.Fetch(kLanes * frame_.features());
+
+    const Ints earlier = hn::Load(IntTag(), group_.slots());
+    const Ints sole = measure ? hn::Set(IntTag(), -1) : contenders_.sole_slots();
+    HWY_ALIGN int32_t sole_slots[kLanes];
+    hn::Store(sole, IntTag(), sole_slots);
+    unsigned lanes = (1U << size) - 1;
+    if (query_.report == Report::kNewWinners)
+      lanes &= MaskBits(hn::RebindMask(FloatTag(), sole != earlier));
+    int64_t count = 0;
+    for (; lanes != 0; lanes &= lanes - 1, ++count, matches += query_.k) {
+      const int lane = std::countr_zero(lanes);
+      rows[count] = group_.row(lane);
+      if (sole_slots[lane] >= 0) {
+        matches->unit = tree_.unit_of_slot()[group_.slots()[lane] = sole_slots[lane]];
+      } else if (panels_.gaps().count(rows[count]) == frame_.features()) {
+        std::fill_n(matches, query_.k, Match{kNoUnit, NAN});
       } else {
-        contenders_.Settle(lane, out);
+        contenders_.Settle(lane, matches);
+        group_.slots()[lane] = tree_.slot_of_unit()[matches->unit];
       }
     }
-    return weighed || measure;
+    return count;
   }
 
-  void Guess(std::span<Pick> picks, size_t level) {
-    group_.Load(picks);
-    const Scores scores = ScoreTiles(level, level == 0 ? FirstTiles(picks) : tree_.AllTiles(level));
-    HWY_ALIGN int32_t slots[kLanes];
-    hn::Store(LowestSlots(scores), IntTag(), slots);
-    for (size_t i = 0; i < picks.size(); ++i) picks[i].slot = slots[i] * (level == 0 ? 1 : kTile);
+  void Guess(int64_t first, size_t level) {
+    group_.Load(first);
+    const std::span<const int32_t> tiles = level == 0 ? FirstTiles() : tree_.AllTiles(level);
+    const Ints slots = LowestSlots(ScoreTiles(level, tiles, Reserve(center_scores_, tiles.size())));
+    hn::Store(slots * hn::Set(IntTag(), level == 0 ? 1 : kTile), IntTag(), group_.slots());
   }
 
   int64_t work() const {
@@ -68,13 +87,15 @@ class GroupSearch {
  private:
   bool prunes() const { return tree_.levels().size() > 1; }
 
-  HWY_INLINE bool Narrow(std::span<const Pick> picks) {
+  // Returns whether it had to weigh.
+  HWY_INLINE bool Narrow() {
     contenders_.Clear();
-    if (on_axes_) contenders_.PrepareToWeigh(group_.scored());
-    Scores scores = ScoreTiles(0, FirstTiles(picks));
+    if (on_axes_ && Any(group_.scored())) contenders_.PrepareToWeigh(group_.scored());
+    const std::span<const int32_t> first_tiles = FirstTiles();
+    Scores scores = ScoreTiles(0, first_tiles, Reserve(scores_, first_tiles.size()));
     SetLimits(scores);
     if (prunes()) {
-      scores = ScoreTiles(0, ReachedTiles());
+      scores = ScoreReachedTiles(first_tiles.size());
       if (!on_axes_) SetLimits(scores);
     }
     contenders_.Admit(scores, contenders_.limits());
@@ -103,16 +124,34 @@ class GroupSearch {
     }
   }
 
-  HWY_INLINE std::span<const int32_t> FirstTiles(std::span<const Pick> picks) {
+  HWY_INLINE std::span<const int32_t> FirstTiles() {
     if (!prunes()) return tree_.AllTiles(0);
-    int32_t* tiles = Reserve(lists_[0], kLanes + 1);
+    int32_t* tiles = Reserve(tiles_, kLanes);
+    const int32_t* slots = group_.slots();
+    const Ints lane_tiles =
+        hn::ShiftRight<std::countr_zero<unsigned>(kTile)>(hn::Load(IntTag(), slots));
     size_t count = 0;
-    for (const Pick& pick : picks) {
-      const int32_t tile = static_cast<uint32_t>(pick.slot) / kTile;
-      if (count > 0 && tile == tiles[count - 1]) continue;
-      if (std::find(tiles, tiles + count, tile) == tiles + count) tiles[count++] = tile;
+    for (unsigned lanes = (1U << kLanes) - 1; lanes != 0; ++count) {
+      tiles[count] = slots[std::countr_zero(lanes)] / kTile;
+      lanes &= MaskBits(hn::RebindMask(FloatTag(), lane_tiles != hn::Set(IntTag(), tiles[count])));
     }
     return {tiles, count};
+  }
+
+  // The scores of the first tiles, and then of the others that are reached.
+  HWY_INLINE Scores ScoreReachedTiles(size_t first_count) {
+    const std::span<const int32_t> reached = ReachedTiles();
+    int32_t* tiles = Reserve(tiles_, kLanes + reached.size());
+    std::fill_n(tiles + first_count, kLanes - first_count, -1);
+    const Ints first_tiles = hn::LoadU(IntTag(), tiles);
+    size_t count = first_count;
+    for (const int32_t tile : reached) {
+      tiles[count] = tile;
+      count += hn::AllFalse(IntTag(), first_tiles == hn::Set(IntTag(), tile));
+    }
+    TileScores* scores = Reserve(scores_, count);
+    ScoreTiles(0, {tiles + first_count, tiles + count}, scores + first_count);
+    return {{tiles, count}, scores};
   }
 
   HWY_INLINE std::span<const int32_t> ReachedTiles() {
@@ -121,7 +160,7 @@ class GroupSearch {
     const Floats bases = hn::IfThenElse(group_.scored(), group_.bases(), Splat(kNoLimit));
     std::span<const int32_t> list = tree_.AllTiles(tree_.levels().size() - 1);
     for (size_t level = tree_.levels().size() - 1; level > 0; --level) {
-      const Scores scores = ScoreTiles(level, list);
+      const Scores scores = ScoreTiles(level, list, Reserve(center_scores_, list.size()));
       const float* radii = tree_.levels()[level].radii.data();
       int32_t* out = Reserve(lists_[level % 2], list.size() * kTile);
       list = frame_.squared() ? ReachedBalls<true>(scores, radii, bases, distances, out)
@@ -130,61 +169,50 @@ class GroupSearch {
     return list;
   }
 
-  // The result holds until the next call.
-  HWY_INLINE Scores ScoreTiles(size_t level, std::span<const int32_t> list) {
+  HWY_INLINE Scores ScoreTiles(size_t level, std::span<const int32_t> list, TileScores* out) {
     scored_tiles_ += std::ssize(list);
-    TileScores* out = Reserve(scores_, list.size());
-    Score(tree_, level, list, group_, out);
+    Score(tree_, level, list, group_, ahead_, out);
     return {list, out};
   }
 
   const TileTree& tree_;
   const Frame& frame_;
-  const Query& query_;
+  Query query_;
+  RowPanels& panels_;
   bool on_axes_;
+  bool weighed_ = false;
+  Lookahead ahead_;
   Group group_;
   Contenders contenders_;
+  std::vector<int32_t> tiles_;
   Buffer<TileScores> scores_;
+  Buffer<TileScores> center_scores_;
   std::array<std::vector<int32_t>, 2> lists_;  // The levels take them in turn.
   int64_t scored_tiles_ = 0;
 };
 
-HWY_INLINE void PrefetchBytes(const void* first, size_t bytes) {
-  const char* data = static_cast<const char*>(first);
-  for (size_t at = 0; at < bytes; at += 64) hwy::Prefetch(data + at);
-  hwy::Prefetch(data + bytes - 1);
-}
-
 }  // namespace
 
-int64_t Search(const TileTree& tree, const Query& query, std::span<const Pick> picks,
-               MatchSink sink) {
-  const int64_t count = std::ssize(picks);
-  const size_t row_bytes = std::min<size_t>(256, query.rows.cols() * sizeof(float));
-  GroupSearch search(tree, query);
-  auto matches = Matches::Uninitialized(std::min(kMostPicksForSink, count), query.k);
-  bool reads_rows = false;
-  for (int64_t begin = 0; begin < count; begin += kMostPicksForSink) {
-    const int64_t end = std::min(count, begin + kMostPicksForSink);
-    for (int64_t first = begin; first < end; first += kLanes) {
-      for (int64_t i = first + kLanes; i < std::min(count, first + 2 * kLanes); ++i) {
-        const int32_t row = picks[i].row;
-        hwy::Prefetch(&query.encoded.info[row]);
-        PrefetchBytes(&query.encoded.words(row, 0), query.encoded.words.cols() * sizeof(uint32_t));
-        if (reads_rows) PrefetchBytes(&query.rows(row, 0), row_bytes);
-      }
-      reads_rows = search.Find(picks.subspan(first, std::min<int64_t>(kLanes, end - first)),
-                               &matches(first - begin, 0));
-    }
-    sink(picks.subspan(begin, end - begin), matches.view().Slice(0, end - begin));
+int64_t Search(const TileTree& tree, Query query, Positions positions, MatchSink sink) {
+  const int64_t batch = std::clamp<int64_t>((1 << 14) / tree.frame().features(), kLanes, 256);
+  GroupSearch search(tree, query, positions.panels);
+  Buffer<int32_t> rows(batch + kLanes);
+  auto matches =
+      Matches::Uninitialized(std::min(batch + kLanes, positions.end - positions.begin), query.k);
+  int64_t count = 0;
+  for (int64_t first = positions.begin; first < positions.end; first += kLanes) {
+    count += search.Find(first, &rows[count], matches.data() + count * query.k);
+    if (count < batch && first + kLanes < positions.end) continue;
+    sink(std::span(rows).first(count), matches.view().Slice(0, count));
+    count = 0;
   }
   return search.work();
 }
 
-void Guess(const TileTree& tree, const Query& query, std::span<Pick> picks, size_t level) {
-  GroupSearch search(tree, query);
-  for (size_t first = 0; first < picks.size(); first += kLanes) {
-    search.Guess(picks.subspan(first, std::min<size_t>(kLanes, picks.size() - first)), level);
+void Guess(const TileTree& tree, size_t level, Positions positions) {
+  GroupSearch search(tree, {}, positions.panels);
+  for (int64_t first = positions.begin; first < positions.end; first += kLanes) {
+    search.Guess(first, level);
   }
 }
 
@@ -197,17 +225,12 @@ namespace som {
 HWY_EXPORT(Search);
 HWY_EXPORT(Guess);
 
-int64_t SearchTree(const TileTree& tree, const Query& query, std::span<const Pick> picks,
-                   MatchSink sink) {
-  return HWY_DYNAMIC_DISPATCH(Search)(tree, query, picks, sink);
+int64_t SearchTree(const TileTree& tree, Query query, Positions positions, MatchSink sink) {
+  return HWY_DYNAMIC_DISPATCH(Search)(tree, query, positions, sink);
 }
 
-void GuessTiles(const TileTree& tree, const Query& query, std::span<Pick> picks) {
-  HWY_DYNAMIC_DISPATCH(Guess)(tree, query, picks, 1);
-}
-
-void GuessSlots(const TileTree& tree, const Query& query, std::span<Pick> picks) {
-  HWY_DYNAMIC_DISPATCH(Guess)(tree, query, picks, 0);
+void GuessSlots(const TileTree& tree, size_t level, Positions positions) {
+  HWY_DYNAMIC_DISPATCH(Guess)(tree, level, positions);
 }
 
 }  // namespace som

@@ -5,40 +5,40 @@
 
 #include "absl/functional/function_ref.h"
 #include "core/base/matrix.h"
-#include "core/search/frame.h"
 #include "core/search/match.h"
+#include "core/search/row_panels.h"
 #include "core/search/tile_tree.h"
 
 namespace som {
 
+// What a search reports.
+enum class Report {
+  kMatches,     // Every row's k nearest units, with their distances.
+  kWinners,     // Every row's nearest unit, without its distance.
+  kNewWinners,  // The same, but a row may be left out if its slot held its winner already.
+};
+
 struct Query {
-  MatrixView rows;
-  const EncodedVectors& encoded;  // The rows, in the tree's frame.
-  int k;
-  bool distances;  // False: only the units are wanted.
+  Report report = Report::kMatches;
+  int k = 1;
 };
 
-// A row to search, and the slot to try first. Any slot gives the same result; a near one, sooner.
-struct Pick {
-  int32_t row;
-  int32_t slot;
+// Gets some rows of the chunk and their matches, while those rows are still in the cache.
+using MatchSink = absl::FunctionRef<void(std::span<const int32_t>, MatrixSpan<const Match>)>;
+
+// Positions [begin, end) of some panels. `begin` is a multiple of kPanel.
+struct Positions {
+  RowPanels& panels;
+  int64_t begin;
+  int64_t end;
 };
 
-inline constexpr int64_t kMostPicksForSink = 96;
+// Searches on the calling thread, and leaves each position's slot at its winner. Returns the work
+// done, in operations on a vector of rows.
+int64_t SearchTree(const TileTree& tree, Query query, Positions positions, MatchSink sink);
 
-// Gets some of the picks and their matches, k a row, while those rows are still in the cache.
-using MatchSink = absl::FunctionRef<void(std::span<const Pick>, MatrixSpan<const Match>)>;
-
-// Searches on the calling thread. Picks that follow each other share their work, so it pays to sort
-// them by slot. Returns the work done, in operations on a vector of rows.
-int64_t SearchTree(const TileTree& tree, const Query& query, std::span<const Pick> picks,
-                   MatchSink sink);
-
-// Sets each pick's slot to the first one of the tile whose centre is nearest.
-// Needs a tree of two levels or more.
-void GuessTiles(const TileTree& tree, const Query& query, std::span<Pick> picks);
-
-// Sets each pick's slot to one with a low score in or near its tile.
-void GuessSlots(const TileTree& tree, const Query& query, std::span<Pick> picks);
+// At level 1, moves each slot to the tile whose centre is nearest. At level 0, moves it to a unit
+// with a low score in or near its tile.
+void GuessSlots(const TileTree& tree, size_t level, Positions positions);
 
 }  // namespace som

@@ -6,6 +6,7 @@
 #define SOM_SEARCH_WEIGH_INL_H_
 #endif
 
+#include <bit>
 #include <span>
 
 #include "core/search/group-inl.h"
@@ -19,31 +20,39 @@ class Weigher {
  public:
   static constexpr int kRun = 8;
 
-  Weigher(const TileTree& tree, const Query& query)
-      : frame_(tree.frame()), units_(tree.levels()[0].placed), rows_(query.rows) {}
+  Weigher(const TileTree& tree, Lookahead& ahead)
+      : frame_(tree.frame()), units_(tree.levels()[0].placed), ahead_(ahead) {}
 
-  // Takes up the rows in `lanes`. What is weighed for the other lanes means nothing.
-  void Load(const Group& group, LaneMask lanes) {
+  // Takes up the rows in `lanes`, of which there must be one. The other lanes mean nothing.
+  HWY_NOINLINE void Load(const Group& group, LaneMask lanes) {
+    const bool cosine = frame_.measure().metric == Metric::kCosine;
     if (columns_.empty()) {
       columns_.resize(units_.cols());
-      placed_ = Matrix(kLanes, units_.cols());
+      on_sphere_ = Matrix(cosine ? kLanes : 0, units_.cols());
     }
-    Lanes wanted;
-    wanted.Set(hn::IfThenElseZero(lanes, Splat(1)));
+    const unsigned wanted = MaskBits(lanes);
+    const float* rows[kLanes];
     for (int lane = 0; lane < kLanes; ++lane) {
-      if (wanted.values[lane] > 0) frame_.Place(rows_.row(group.row(lane)), placed_.row(lane));
+      const bool own = (wanted >> lane & 1) != 0;
+      if (cosine && own) PlaceOnSphere(group, lane);
+      const int from = own ? lane : std::countr_zero(wanted);
+      rows[lane] = cosine ? &on_sphere_(from, 0) : group.values(from).data();
     }
-    const int64_t width = placed_.cols();
-    for (int64_t j = 0; j < frame_.features(); j += kLanes) {
-      Transpose([in = placed_.data() + j, width](int lane)
-                    HWY_ATTR { return hn::Load(FloatTag(), in + lane * width); },
-                [out = &columns_[j]](int i, Floats column) HWY_ATTR { out[i].Set(column); });
+    const int64_t features = frame_.features();
+    const float* center = frame_.center().data();
+    const float* scales = frame_.scales().data();
+    Lanes* columns = columns_.data();
+    for (int64_t j = 0; j < features; j += kLanes) {
+      // The same operations as in placing, but gaps stay NaN.
+      const Floats origin = cosine ? Splat(0) : hn::Load(FloatTag(), center + j);
+      const Floats scale = cosine ? Splat(1) : hn::Load(FloatTag(), scales + j);
+      Transpose(
+          [&](int lane) HWY_ATTR {
+            return (LoadFirst(FloatTag(), rows[lane] + j, features - j) - origin) * scale;
+          },
+          [&](int i, Floats column) HWY_ATTR { columns[j + i].Set(column); });
     }
-    const std::span<const int32_t> gaps = group.gap_columns();
-    has_gaps_ = !gaps.empty();
-    for (size_t i = 0; i < gaps.size(); ++i) {
-      if (gaps[i] < frame_.features()) columns_[gaps[i]].values[i % kLanes] = NAN;
-    }
+    has_gaps_ = !group.gap_columns().empty();
     // Placing moved the row, and any unit near it, by at most this much together.
     const Floats length = hn::Max(group.bases(), Splat(0)) + Splat(frame_.Slack(0));
     drifts_.Set(hn::Sqrt(length) * Splat(8 * 0x1p-24F));
@@ -51,12 +60,11 @@ class Weigher {
 
   // The scores of at most kRun slots, in the frame.
   HWY_INLINE void Weigh(std::span<const int32_t> slots, Lanes* scores) const {
-    if (has_gaps_) {
-      WeighRun<kRun, true>(slots, scores);
-    } else if (slots.size() > kRun / 2) {
-      WeighRun<kRun, false>(slots, scores);
+    if (slots.size() > kRun / 2) {
+      has_gaps_ ? WeighRun<kRun, true>(slots, scores) : WeighRun<kRun, false>(slots, scores);
     } else {
-      WeighRun<kRun / 2, false>(slots, scores);
+      has_gaps_ ? WeighRun<kRun / 2, true>(slots, scores)
+                : WeighRun<kRun / 2, false>(slots, scores);
     }
   }
 
@@ -68,6 +76,14 @@ class Weigher {
   }
 
  private:
+  void PlaceOnSphere(const Group& group, int lane) {
+    frame_.Place(group.values(lane), on_sphere_.row(lane));
+    const std::span<const int32_t> gaps = group.gap_columns();
+    for (size_t i = lane; i < gaps.size() && gaps[i] < frame_.features(); i += kLanes) {
+      on_sphere_(lane, gaps[i]) = NAN;
+    }
+  }
+
   // Fewer units get more sums each, so that kRun of them are always in flight.
   template <int kUnits, bool kGaps>
   HWY_NOINLINE void WeighRun(std::span<const int32_t> slots, Lanes* scores) const {
@@ -88,9 +104,13 @@ class Weigher {
         sums[i][part] = hn::MulAdd(gap, gap, sums[i][part]);
       }
     };
+    constexpr int64_t kStretch = 64;
     int64_t j = 0;
-    for (; j + kStride <= features; j += kStride) {
-      SOM_UNROLL for (int part = 0; part < kStride; ++part) add(j + part, part);
+    while (j + kStride <= features) {
+      ahead_.Fetch(kStretch * kUnits / 24);
+      for (const int64_t end = std::min(features, j + kStretch); j + kStride <= end; j += kStride) {
+        SOM_UNROLL for (int part = 0; part < kStride; ++part) add(j + part, part);
+      }
     }
     if (kStride > 1 && j < features) add(j, 0);
     SOM_UNROLL for (int i = 0; i < kUnits; ++i) {
@@ -100,8 +120,8 @@ class Weigher {
 
   const Frame& frame_;
   MatrixView units_;
-  MatrixView rows_;
-  Matrix placed_;
+  Lookahead& ahead_;
+  Matrix on_sphere_;
   Buffer<Lanes> columns_;
   bool has_gaps_ = false;
   Lanes drifts_{};

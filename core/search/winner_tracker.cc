@@ -1,17 +1,23 @@
 #include "core/search/winner_tracker.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
+#include <utility>
 
 #include "core/base/parallel.h"
+#include "core/math/sample.h"
 #include "core/search/chunk_search.h"
 
 namespace som {
 namespace {
 
 // Encodings are kept in about this much memory. The other chunks are encoded anew in each pass.
-int64_t BytesToKeep(MatrixView rows) { return rows.values().size_bytes() / 5 * 2 + (32 << 20); }
+int64_t BytesToKeep(MatrixView rows) { return rows.values().size_bytes() / 2 + (24 << 20); }
+
+// A codebook changes most at first, so the choices are reviewed after 0, 1, 2, 4, 8, ... passes.
+bool IsReview(int64_t passes_done) {
+  return std::popcount(static_cast<uint64_t>(passes_done)) <= 1;
+}
 
 }  // namespace
 
@@ -23,8 +29,7 @@ std::unique_ptr<TileTree> WinnerTracker::Prepare(MatrixView codebook, int k) {
     methods_ = MethodsFor(measure_.metric, codebook.rows(), codebook.cols());
     frames_.resize(methods_.size());
   }
-  // A codebook changes most at first, so the choices are reviewed after 0, 1, 2, 4, ... passes.
-  const bool review = std::popcount(static_cast<uint64_t>(passes_done_)) <= 1;
+  const bool review = IsReview(passes_done_);
   if (review) order_.clear();
 
   std::vector<std::unique_ptr<TileTree>> trees(methods_.size());
@@ -48,61 +53,88 @@ std::unique_ptr<TileTree> WinnerTracker::Prepare(MatrixView codebook, int k) {
   return std::move(trees[method_]);
 }
 
-absl::Status WinnerTracker::Search(MatrixView codebook, int k, bool distances, ChunkSink sink,
+// Whether the units have moved further than their tiles are wide, so that old winners mislead.
+bool WinnerTracker::MovedFar(const TileTree& tree) {
+  const MatrixView codebook = tree.codebook();
+  const Matrix before = std::exchange(watched_units_, EvenlySpacedRows(codebook, 32));
+  double moves = 0;
+  double widths = 0;
+  for (int64_t i = 0; i < before.rows(); ++i) {
+    const int32_t slot = tree.slot_of_unit()[SpreadRow(i, before.rows(), codebook.rows())];
+    const int32_t other =
+        tree.unit_of_slot()[std::min<int64_t>(slot ^ (kTile / 2), codebook.rows() - 1)];
+    moves += Distance(measure_, watched_units_.row(i), before.row(i));
+    widths += Distance(measure_, watched_units_.row(i), codebook.row(other));
+  }
+  return before.rows() == 0 || moves > 2 * widths;
+}
+
+absl::Status WinnerTracker::Search(MatrixView codebook, Query query, ChunkSink sink,
                                    const std::stop_token& stop) {
-  const std::unique_ptr<TileTree> tree = Prepare(codebook, k);
+  const std::unique_ptr<TileTree> tree = Prepare(codebook, query.k);
+  const bool guess = MovedFar(*tree) && UsesSlots(*tree);
+  if (query.report == Report::kNewWinners && (guess || !slots_are_winners_))
+    query.report = Report::kWinners;
+  // Rows with one winner mostly move on together, so where they are cheap they are sorted less
+  // often.
+  const bool sort = UsesSlots(*tree) && (IsReview(passes_done_) || passes_done_ % 4 == 0 ||
+                                         tree->frame().words() * codebook.rows() > 20'000);
   const int64_t chunk_rows = ChunkRows(tree->frame());
   ParallelFor(rows_.rows(), chunk_rows, [&](int64_t begin, int64_t end) {
     if (stop.stop_requested()) return;
-    const MatrixView chunk = rows_.Slice(begin, end);
-    EncodedVectors& encoded = kept_chunks_[begin / chunk_rows];
-    const bool kept = !encoded.info.empty();
-    if (!kept) encoded = tree->frame().Encode(chunk);
-    // The first update can move the units so far that the winners before it mislead.
-    const std::span<const int32_t> earlier =
-        winners().subspan(begin, passes_done_ > 1 ? end - begin : 0);
+    RowPanels& panels = kept_chunks_[begin / chunk_rows];
+    const bool kept = panels.size() > 0;
+    if (!kept) panels = RowPanels(tree->frame(), rows_.Slice(begin, end));
+    if (guess) {
+      Arrange(*tree, panels, stop);
+    } else {
+      if (!kept || IsReview(passes_done_)) {  // The slots are unset, or those of an earlier order.
+        std::ranges::transform(panels.rows(), panels.slots().begin(), [&](int32_t row) {
+          return tree->slot_of_unit()[std::max(0, winners_[begin + row])];
+        });
+      }
+      if (sort || (!kept && UsesSlots(*tree))) panels.SortBySlot(codebook.rows());
+    }
     SearchChunk(
-        *tree, {chunk, encoded, k, distances}, earlier,
-        [&](std::span<const Pick> picks, MatrixSpan<const Match> found) {
-          sink(begin, picks, found);
-        },
-        stop);
+        *tree, query, panels, [&](auto rows, auto found) { sink(begin, rows, found); }, stop);
     if (kept) return;
     if (kept_bytes_ < BytesToKeep(rows_)) {
-      kept_bytes_ += encoded.bytes();
+      kept_bytes_ += panels.bytes();
     } else {
-      encoded = {};
+      panels = {};
     }
   });
   ++passes_done_;
+  slots_are_winners_ = query.report != Report::kMatches;
   return CheckStop(stop);
 }
 
 absl::Status WinnerTracker::Update(MatrixView codebook, MoveSink sink,
                                    const std::stop_token& stop) {
-  const auto report = [&](int64_t first_row, std::span<const Pick> picks,
+  const auto report = [&](int64_t first_row, std::span<const int32_t> rows,
                           MatrixSpan<const Match> found) {
-    std::array<Move, kMostPicksForSink> moves;
+    Buffer<Move> moves(rows.size());
     size_t count = 0;
-    for (size_t i = 0; i < picks.size(); ++i) {
-      const int64_t row = first_row + picks[i].row;
-      moves[count] = {row, winners_[row], found(i, 0).unit};
-      count += moves[count].from != moves[count].to;
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const int64_t row = first_row + rows[i];
+      const int32_t winner = found(i, 0).unit;
+      const int32_t earlier = std::exchange(winners_[row], winner);
+      moves[count] = {row, earlier, winner};
+      count += earlier != winner;
     }
-    for (size_t i = 0; i < count; ++i) winners_[moves[i].row] = moves[i].to;
     sink({moves.data(), count});
   };
-  return Search(codebook, 1, false, report, stop);
+  return Search(codebook, {Report::kNewWinners}, report, stop);
 }
 
 absl::StatusOr<Matches> WinnerTracker::FindNearest(MatrixView codebook, int k,
                                                    const std::stop_token& stop) {
   Matches matches = Matches::Uninitialized(rows_.rows(), k);
-  const auto store = [&](int64_t first_row, std::span<const Pick> picks,
+  const auto store = [&](int64_t first_row, std::span<const int32_t> rows,
                          MatrixSpan<const Match> found) {
-    StoreMatches(picks, found, matches.span().Slice(first_row, matches.rows()));
+    StoreMatches(rows, found, matches.span().Slice(first_row, matches.rows()));
   };
-  SOM_RETURN_IF_ERROR(Search(codebook, k, true, store, stop));
+  SOM_RETURN_IF_ERROR(Search(codebook, {Report::kMatches, k}, store, stop));
   return matches;
 }
 

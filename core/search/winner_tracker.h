@@ -24,11 +24,6 @@ class WinnerTracker {
   // `rows` must outlive the tracker. About `passes` searches are to come.
   WinnerTracker(MatrixView rows, Measure measure, int64_t passes);
 
-  struct Move {
-    int64_t row;
-    int32_t from;  // kNoUnit the first time.
-    int32_t to;
-  };
   // Called from several threads, within a ParallelFor.
   using MoveSink = absl::FunctionRef<void(std::span<const Move>)>;
 
@@ -41,10 +36,11 @@ class WinnerTracker {
 
  private:
   using ChunkSink =
-      absl::FunctionRef<void(int64_t first_row, std::span<const Pick>, MatrixSpan<const Match>)>;
+      absl::FunctionRef<void(int64_t first_row, std::span<const int32_t>, MatrixSpan<const Match>)>;
 
   std::unique_ptr<TileTree> Prepare(MatrixView codebook, int k);
-  absl::Status Search(MatrixView codebook, int k, bool distances, ChunkSink sink,
+  bool MovedFar(const TileTree& tree);
+  absl::Status Search(MatrixView codebook, Query query, ChunkSink sink,
                       const std::stop_token& stop);
 
   MatrixView rows_;
@@ -55,9 +51,11 @@ class WinnerTracker {
 
   std::vector<Method> methods_;
   std::vector<std::shared_ptr<const Frame>> frames_;  // One a method, made when it is first tried.
+  bool slots_are_winners_ = false;
   size_t method_ = 0;
   std::vector<int32_t> order_;
-  std::vector<EncodedVectors> kept_chunks_;  // In the frame of `method_`.
+  Matrix watched_units_;                // A sample of the last codebook.
+  std::vector<RowPanels> kept_chunks_;  // In the frame of `method_`.
   std::atomic<int64_t> kept_bytes_ = 0;
 };
 

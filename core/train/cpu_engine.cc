@@ -23,7 +23,7 @@ class CpuEngine final : public Engine {
   absl::Status SumByWinner(MatrixView codebook, MatrixSpan<int64_t> sums,
                            std::span<const int64_t> probes, std::span<int32_t> winners,
                            const std::stop_token& stop) override {
-    const auto apply = [&](std::span<const WinnerTracker::Move> moves) { Apply(moves); };
+    const auto apply = [&](std::span<const Move> moves) { Apply(moves); };
     SOM_RETURN_IF_ERROR(tracker_.Update(codebook, apply, stop));
     ParallelFor(std::ssize(sums.values()), 1 << 13, [&](int64_t begin, int64_t end) {
       int64_t* total = sums.data();
@@ -46,20 +46,10 @@ class CpuEngine final : public Engine {
   }
 
  private:
-  void Apply(std::span<const WinnerTracker::Move> moves) {
+  void Apply(std::span<const Move> moves) {
     UnitSums& sums = thread_sums_[ThreadIndex()];
     if (sums.rows() == 0) sums = UnitSums(input_.units, input_.format.width());
-    const Samples& samples = input_.samples;
-    for (const WinnerTracker::Move& move : moves) {
-      const std::span<const float> row = samples.rows.row(move.row);
-      for (size_t j = 0; j < std::min<size_t>(row.size(), 64); j += 16) __builtin_prefetch(&row[j]);
-      __builtin_prefetch(&row.back());
-    }
-    for (const auto [row, from, to] : moves) {
-      MoveRow(input_.format, &samples.rows(row, 0),
-              samples.weights.empty() ? 1 : samples.weights[row],
-              from == kNoUnit ? nullptr : &sums(from, 0), &sums(to, 0));
-    }
+    MoveRows(input_.format, input_.samples.rows, input_.samples.weights, moves, sums);
   }
 
   EngineInput input_;

@@ -13,8 +13,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace som::HWY_NAMESPACE {
 
-void MoveRowKernel(const SumsFormat& format, const float* row, double weight, int64_t* from,
-                   int64_t* to) {
+HWY_INLINE void MoveRow(const SumsFormat& format, const float* row, double weight, int64_t* from,
+                        int64_t* to) {
   const int64_t features = format.features();
   const double* scales = format.value_scales.data();
   const bool weight_per_feature = format.weight_per_feature;
@@ -39,12 +39,27 @@ void MoveRowKernel(const SumsFormat& format, const float* row, double weight, in
   const int64_t lanes = hn::Lanes(wide);
   int64_t j = 0;
   for (; j + lanes <= features; j += lanes) move_values(wide, j);
-  for (; j < features; ++j) move_values(hn::CappedTag<double, 1>(), j);
+  const hn::CappedTag<double, 2> pair;
+  for (; j + 1 < features && lanes > 1; j += 2) move_values(pair, j);
+  if (j < features) move_values(hn::CappedTag<double, 1>(), j);
 
   if (weight_per_feature) return;
   // Unsigned, since one thread's share of the sums may wrap around.
   to[features] += static_cast<uint64_t>(mass);
   if (from) from[features] -= static_cast<uint64_t>(mass);
+}
+
+void MoveAll(const SumsFormat& format, MatrixView rows, std::span<const double> weights,
+             std::span<const Move> moves, MatrixSpan<int64_t> sums) {
+  constexpr int64_t kAhead = 12;
+  const size_t bytes = std::min<int64_t>(rows.cols(), 64) * sizeof(float);
+  for (int64_t i = -kAhead; i < std::ssize(moves); ++i) {
+    if (i + kAhead < std::ssize(moves)) PrefetchBytes(&rows(moves[i + kAhead].row, 0), bytes);
+    if (i < 0) continue;
+    const auto [row, from, to] = moves[i];
+    MoveRow(format, &rows(row, 0), weights.empty() ? 1 : weights[row],
+            from == kNoUnit ? nullptr : &sums(from, 0), &sums(to, 0));
+  }
 }
 
 }  // namespace som::HWY_NAMESPACE
@@ -68,11 +83,11 @@ SumsFormat::SumsFormat(const ColumnSummary& summary)
   std::ranges::transform(summary.weighted_magnitude, value_scales.begin(), ScaleFor);
 }
 
-HWY_EXPORT(MoveRowKernel);
+HWY_EXPORT(MoveAll);
 
-void MoveRow(const SumsFormat& format, const float* row, double weight, int64_t* from,
-             int64_t* to) {
-  HWY_DYNAMIC_DISPATCH(MoveRowKernel)(format, row, weight, from, to);
+void MoveRows(const SumsFormat& format, MatrixView rows, std::span<const double> weights,
+              std::span<const Move> moves, MatrixSpan<int64_t> sums) {
+  HWY_DYNAMIC_DISPATCH(MoveAll)(format, rows, weights, moves, sums);
 }
 
 }  // namespace som

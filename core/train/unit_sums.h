@@ -6,6 +6,7 @@
 
 #include "core/base/matrix.h"
 #include "core/math/column_summary.h"
+#include "core/search/match.h"
 
 namespace som {
 
@@ -31,7 +32,9 @@ struct SumsFormat {
   bool weight_per_feature;  // Where values are missing. Otherwise the features share one weight.
 };
 
-// Moves a row from one unit's sums to another's. `from` may be null.
-void MoveRow(const SumsFormat& format, const float* row, double weight, int64_t* from, int64_t* to);
+// Takes each moved row out of one unit's sums and adds it to another's. `weights` has one for each
+// of `rows`, or none for all ones.
+void MoveRows(const SumsFormat& format, MatrixView rows, std::span<const double> weights,
+              std::span<const Move> moves, MatrixSpan<int64_t> sums);
 
 }  // namespace som

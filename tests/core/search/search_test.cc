@@ -82,7 +82,7 @@ TEST(WinnerTracker, FollowsAChangingCodebookExactly) {
         WinnerTracker tracker(input.rows, {metric}, 1000);
         std::vector<int32_t> winners(size.rows, kNoUnit);
         std::mutex mutex;
-        const auto follow = [&](std::span<const WinnerTracker::Move> moves) {
+        const auto follow = [&](std::span<const Move> moves) {
           const std::lock_guard lock(mutex);
           for (const auto [row, from, to] : moves) EXPECT_EQ(std::exchange(winners[row], to), from);
         };
