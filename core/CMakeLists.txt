@@ -11,7 +11,7 @@ add_library(somd::core ALIAS som_core)
 som_own_target(som_core)
 target_link_libraries(som_core
   PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::function_ref
-  PRIVATE absl::flat_hash_map Eigen3::Eigen hwy::hwy hwy::hwy_contrib TBB::tbb)
+  PRIVATE absl::flat_hash_map Eigen3::Eigen hwy::hwy hwy::hwy_contrib hwy::hwy_contrib TBB::tbb)
 # Headers alone, so a program that links the core needs none of these.
 target_link_libraries(som_core PRIVATE
   $<BUILD_INTERFACE:FastFloat::fast_float> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
@@ -21,7 +21,7 @@ target_include_directories(som_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_compile_options(som_core PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd>)
 # Plain loops over every value of a table, which -O2 alone does not turn into vector code.
-set_source_files_properties(data/normalization.cc data/table.cc
+set_source_files_properties(analysis/rewrite.cc data/normalization.cc data/normalize_fit.cc data/table.cc
   PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
 # The kernels are built for plain x86-64, SSE4, AVX2, AVX-512 and AVX-512 with int16 dot products.
 target_compile_definitions(som_core PRIVATE HWY_WANT_AVX3_DL HWY_DISABLED_TARGETS=HWY_SSSE3)

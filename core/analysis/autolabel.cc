@@ -90,9 +90,12 @@ UnitLabels LabelUnits(const Table& table, const Matches& matches, int32_t units,
 }
 
 UnitLabels Calibrate(const Table& table, const Matches& matches, int32_t units) {
-  std::vector<int64_t> columns = table.ColumnsWith(Role::kLabel);
-  columns.resize(std::min<size_t>(columns.size(), 1));
-  return LabelByColumns(table, columns, matches, units, LabelMode::kVote);
+  const std::vector<int64_t> columns = table.ColumnsWith(Role::kLabel);
+  return columns.empty() ? UnitLabels{} : Calibrate(table, columns[0], matches, units);
+}
+
+UnitLabels Calibrate(const Table& table, int64_t column, const Matches& matches, int32_t units) {
+  return LabelByColumns(table, {&column, 1}, matches, units, LabelMode::kVote);
 }
 
 absl::StatusOr<Table> LabelRows(const Table& table, const Matches& matches,

@@ -23,6 +23,9 @@ UnitLabels LabelUnits(const Table& table, const Matches& matches, int32_t units,
 // What training does: a vote on the first label column alone.
 UnitLabels Calibrate(const Table& table, const Matches& matches, int32_t units);
 
+// The same on any column. Its votes are each unit's hits by class.
+UnitLabels Calibrate(const Table& table, int64_t column, const Matches& matches, int32_t units);
+
 // Each row collects the labels of its winner, in new columns: `map_label`, `map_label2` and so on.
 absl::StatusOr<Table> LabelRows(const Table& table, const Matches& matches,
                                 const UnitLabels& labels, LabelMode mode);

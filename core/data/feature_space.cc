@@ -92,9 +92,53 @@ bool ChangesNothing(const FeatureSpace& space, std::span<const int64_t> slots, M
   return std::ssize(slots) == numbers.cols();
 }
 
+absl::Status CheckChain(std::span<const NormalizeChoice> chain) {
+  constexpr size_t kLongestChain = 16;
+  if (chain.empty() || chain.size() > kLongestChain) {
+    return Invalid("--normalize takes 1 to %d methods in a chain", kLongestChain);
+  }
+  for (const auto& [method, cofactor] : chain) {
+    if (method != NormalizeMethod::kArcsinh || (std::isfinite(cofactor) && cofactor > 0)) continue;
+    return Invalid("--normalize: the cofactor of arcsinh must be above 0, not %g", cofactor);
+  }
+  return absl::OkStatus();
+}
+
+// For each of the table's columns, the index of its rule, or the number of rules if it has none.
+absl::StatusOr<std::vector<size_t>> AssignRules(const Table& table,
+                                                std::span<const NormalizeRule> rules) {
+  const size_t none = rules.size();
+  size_t general = none;
+  std::vector<size_t> rule_of(table.columns().size(), none);
+  for (size_t rule = 0; rule < rules.size(); ++rule) {
+    SOM_RETURN_IF_ERROR(CheckChain(rules[rule].chain));
+    if (rules[rule].columns.empty() && std::exchange(general, rule) != none) {
+      return Invalid("--normalize is given twice for all columns; write a chain as log,var");
+    }
+    for (const std::string& name : rules[rule].columns) {
+      const absl::StatusOr<int64_t> column = FindColumn(table.columns(), name);
+      if (!column.ok()) return Invalid("--normalize: %s", column.status().message());
+      if (table.columns()[*column].role != Role::kFeature) {
+        return Invalid("--normalize: %s is not a feature", Describe(table, *column));
+      }
+      if (std::exchange(rule_of[*column], rule) != none) {
+        return Invalid("--normalize is given twice for %s; write a chain as COL=log,var",
+                       Describe(table, *column));
+      }
+    }
+  }
+  std::ranges::replace(rule_of, none, general);
+  return rule_of;
+}
+
 }  // namespace
 
-absl::StatusOr<FeatureSpace> FitFeatureSpace(const Table& table, NormalizeMethod method) {
+absl::Status CheckRules(const Table& table, std::span<const NormalizeRule> rules) {
+  return AssignRules(table, rules).status();
+}
+
+absl::StatusOr<FeatureSpace> FitFeatureSpace(const Table& table, NormalizeMethod method,
+                                             std::span<const NormalizeRule> rules) {
   if (table.rows() == 0) return Invalid("there are no rows to train on");
   const std::vector<int64_t> columns = table.ColumnsWith(Role::kFeature);
   if (columns.empty()) {
@@ -102,9 +146,21 @@ absl::StatusOr<FeatureSpace> FitFeatureSpace(const Table& table, NormalizeMethod
         "there are no features to train on: every column (%s) holds text or has another role",
         ListNames(table.columns()));
   }
+  SOM_ASSIGN_OR_RETURN(const std::vector<size_t> rule_of, AssignRules(table, rules));
+  std::vector<std::vector<int64_t>> slots(rules.size() + 1);
+  for (const int64_t column : columns) slots[rule_of[column]].push_back(table.SlotOf(column));
+  const std::vector<NormalizeChoice> plain = {{method}};
+  std::vector<std::vector<Normalization>> fitted;
+  for (size_t rule = 0; rule < slots.size(); ++rule) {
+    fitted.push_back(FitNormalizations(table.numbers(), slots[rule],
+                                       rule < rules.size() ? rules[rule].chain : plain));
+  }
   FeatureSpace space;
-  space.normalizations = FitNormalizations(table.numbers(), table.SlotsOf(columns), method);
+  space.normalizations.reserve(columns.size());
+  std::vector<size_t> taken(fitted.size());
   for (size_t j = 0; j < columns.size(); ++j) {
+    const size_t rule = rule_of[columns[j]];
+    space.normalizations.push_back(std::move(fitted[rule][taken[rule]++]));
     if (!IsValid(space.normalizations[j])) {
       return Invalid(
           "%s has values too large to normalise; rescale it, or leave it out with --ignore",
@@ -139,7 +195,7 @@ absl::StatusOr<Samples> ToSamples(const FeatureSpace& space, const Table& table)
 
   const auto rows =
       std::make_shared<Matrix>(Matrix::Uninitialized(table.rows(), space.dimension()));
-  if (!NormalizeColumnsInto(table.numbers(), slots, space.normalizations, *rows)) {
+  if (!NormalizeColumns(table.numbers(), slots, space.normalizations, *rows)) {
     const int64_t at = FindInfinity(rows->view()).value_or(0);
     return Invalid(
         "row %d, %s: the value is too large for float32, even after the map's normalisation; "

@@ -28,8 +28,12 @@ struct FeatureSpace {
   bool operator==(const FeatureSpace&) const = default;
 };
 
-// The space of the table's feature columns, with `method` fitted to them.
-absl::StatusOr<FeatureSpace> FitFeatureSpace(const Table& table, NormalizeMethod method);
+// The space of the table's feature columns, each fitted with its rule's chain or else `method`.
+absl::StatusOr<FeatureSpace> FitFeatureSpace(const Table& table, NormalizeMethod method,
+                                             std::span<const NormalizeRule> rules = {});
+
+// Finds what FitFeatureSpace would say against the rules, without reading any value.
+absl::Status CheckRules(const Table& table, std::span<const NormalizeRule> rules);
 
 // The table's column for each feature: by name, or by position when either side has no names.
 // Names must be equal, except that a blank and `_` stand for each other, as in `.cod` files.

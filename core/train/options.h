@@ -100,6 +100,7 @@ struct TrainOptions {
   // A phase ends early once an epoch changes every value of the codebook by less than this.
   std::optional<double> tolerance;
   std::vector<int64_t> snapshots;  // Keeps the codebook after each of these numbers of steps.
+  std::vector<NormalizeRule> normalize_rules;  // For their columns, in place of `normalize`.
 };
 
 }  // namespace som

@@ -21,7 +21,7 @@ absl::StatusOr<Plan> PlanFromMap(const TrainOptions& options, const Map& map) {
         "--init-from keeps the map's grid, a %s %s %s; leave out --size, --lattice and --shape",
         ToString(grid.size), NameOf(grid.lattice), NameOf(grid.shape));
   }
-  if (options.normalize) {
+  if (options.normalize || !options.normalize_rules.empty()) {
     return Invalid("--init-from keeps the map's normalisation; leave out --normalize");
   }
   return Plan{grid, true, map.neighborhood, map.measure};
@@ -155,7 +155,8 @@ absl::StatusOr<Beginning> Begin(const Table& table, const TrainOptions& options,
   if (earlier) {
     map.features = earlier->features;
   } else {
-    SOM_ASSIGN_OR_RETURN(map.features, FitFeatureSpace(table, *options.normalize));
+    SOM_ASSIGN_OR_RETURN(map.features,
+                         FitFeatureSpace(table, *options.normalize, options.normalize_rules));
   }
   SOM_ASSIGN_OR_RETURN(samples, ToSamples(map.features, table));
   if (map.measure.metric == Metric::kCosine) samples = ToUnitLength(samples, map.measure.mask);

@@ -30,6 +30,7 @@ absl::StatusOr<Plan> CheckedPlan(const Table& table, const TrainOptions& options
   if (table.rows() == 0) return Invalid("there are no rows to train on");
   SOM_RETURN_IF_ERROR(CheckChoices(options, start, table));
   SOM_RETURN_IF_ERROR(CheckSchedule(options));
+  SOM_RETURN_IF_ERROR(CheckRules(table, options.normalize_rules));
   SOM_RETURN_IF_ERROR(CheckDevice(options.device));
   SOM_ASSIGN_OR_RETURN(const Plan plan, PlanFor(table, options, start));
   if (options.algorithm == Algorithm::kBatch && plan.neighborhood.Repels()) {
