@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/base/limits.h"
+#include "core/train/lvq.h"
 
 namespace som {
 namespace {
@@ -31,7 +32,7 @@ absl::Status CheckSize(const TrainOptions& options, const Table& table) {
   return absl::OkStatus();
 }
 
-absl::Status CheckAlgorithm(const TrainOptions& options, const Start& start) {
+absl::Status CheckAlgorithm(const TrainOptions& options, const Start& start, const Table& table) {
   const Algorithm algorithm = *options.algorithm;
   const std::string name = NameOf(algorithm);
   if (algorithm == Algorithm::kBatch) {
@@ -60,8 +61,7 @@ absl::Status CheckAlgorithm(const TrainOptions& options, const Start& start) {
     return Invalid("--algorithm %s pays no heed to neighbours on the grid; leave out %s", name,
                    option);
   }
-  if (algorithm == Algorithm::kLvq) return Invalid("--algorithm lvq needs a labelled map");
-  return absl::OkStatus();
+  return algorithm == Algorithm::kLvq ? CheckLvq(start, table) : absl::OkStatus();
 }
 
 }  // namespace
@@ -107,7 +107,7 @@ absl::Status CheckChoices(const TrainOptions& options, const Start& start, const
     return Invalid("--snapshots counts steps from 0, so %d is not one", options.snapshots.front());
   }
   SOM_RETURN_IF_ERROR(CheckSize(options, table));
-  return CheckAlgorithm(options, start);
+  return CheckAlgorithm(options, start, table);
 }
 
 }  // namespace som

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "core/train/grid_pulls.h"
 
@@ -43,36 +42,10 @@ class NeuralGasRule final : public Rule {
   }
 };
 
-class LvqRule final : public Rule {
- public:
-  LvqRule(std::vector<int32_t> unit_classes, std::vector<int32_t> row_classes)
-      : unit_classes_(std::move(unit_classes)), row_classes_(std::move(row_classes)) {}
-
-  int32_t Pull(int64_t row, double /*radius*/, double rate, LiveCodebook& codebook) override {
-    const int32_t winner = codebook.Nearest(1)[0];
-    const std::span<float> pulls = codebook.pulls();
-    std::ranges::fill(pulls, 0.0F);
-    pulls[winner] = static_cast<float>(unit_classes_[winner] == row_classes_[row] ? rate : -rate);
-    return winner;
-  }
-
-  bool Repels() const override { return true; }
-  bool LearnsFrom(int64_t row) const override { return row_classes_[row] >= 0; }
-
- private:
-  std::vector<int32_t> unit_classes_;
-  std::vector<int32_t> row_classes_;
-};
-
 }  // namespace
 
 std::unique_ptr<Rule> MakeKohonenRule(const Map& map) { return std::make_unique<KohonenRule>(map); }
 
 std::unique_ptr<Rule> MakeNeuralGasRule() { return std::make_unique<NeuralGasRule>(); }
-
-std::unique_ptr<Rule> MakeLvqRule(std::vector<int32_t> unit_classes,
-                                  std::vector<int32_t> row_classes) {
-  return std::make_unique<LvqRule>(std::move(unit_classes), std::move(row_classes));
-}
 
 }  // namespace som

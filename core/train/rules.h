@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <vector>
 
 #include "core/map/map.h"
 #include "core/train/live_codebook.h"
@@ -26,10 +25,5 @@ std::unique_ptr<Rule> MakeKohonenRule(const Map& map);
 
 // The k-th nearest unit, counted from 0, moves with the weight exp(-k / radius).
 std::unique_ptr<Rule> MakeNeuralGasRule();
-
-// LVQ1: the winner moves toward a row of its own class, and away from any other. A row whose class
-// is negative has none, and is left out.
-std::unique_ptr<Rule> MakeLvqRule(std::vector<int32_t> unit_classes,
-                                  std::vector<int32_t> row_classes);
 
 }  // namespace som

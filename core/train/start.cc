@@ -181,6 +181,7 @@ absl::StatusOr<Beginning> Begin(const Table& table, const TrainOptions& options,
   if (earlier) {
     map.codebook = earlier->codebook;
     map.radius = earlier->radius;
+    map.radius = earlier->radius;
   } else if (const auto* codebook = std::get_if<Codebook>(&start)) {
     SOM_ASSIGN_OR_RETURN(map.codebook, GivenCodebook(*codebook, map.features));
   } else {

@@ -4,6 +4,7 @@
 #include "core/search/searcher.h"
 #include "core/train/batch.h"
 #include "core/train/choices.h"
+#include "core/train/lvq.h"
 #include "core/train/schedule.h"
 #include "core/train/sequential.h"
 #include "core/train/start.h"
@@ -40,6 +41,12 @@ absl::StatusOr<Plan> CheckedPlan(const Table& table, const TrainOptions& options
         NameOf(plan.neighborhood.kind));
   }
   return plan;
+}
+
+absl::StatusOr<std::unique_ptr<Rule>> RuleFor(Algorithm algorithm, const Map& map,
+                                              const Table& table) {
+  if (algorithm == Algorithm::kLvq) return MakeLvqRule(map, table);
+  return algorithm == Algorithm::kNeuralGas ? MakeNeuralGasRule() : MakeKohonenRule(map);
 }
 
 absl::Status Judge(MatrixView rows, const std::stop_token& stop, TrainResult& result) {
@@ -133,16 +140,18 @@ absl::StatusOr<TrainResult> Train(const Table& table, const TrainOptions& option
   const bool starts_ordered = map.ordered && resolved.init.value_or(Init::kLinear) == Init::kLinear;
   const std::vector<Phase> phases = ResolvePhases(resolved, map.grid, table.rows(), starts_ordered);
   resolved.schedule = phases;
-  if (!phases.empty() && resolved.algorithm != Algorithm::kLvq) {
-    map.ordered = UsesGrid(*resolved.algorithm);
+  const Algorithm algorithm = *resolved.algorithm;
+  if (algorithm == Algorithm::kLvq) {
+    map.labels = std::get<Map>(start).labels;
+  } else if (!phases.empty()) {
+    map.ordered = UsesGrid(algorithm);
+    map.radius = phases.back().radius_end;
   }
 
-  const bool batch = resolved.algorithm == Algorithm::kBatch;
-  if (batch) {
+  if (algorithm == Algorithm::kBatch) {
     SOM_RETURN_IF_ERROR(TrainBatch(samples, beginning.summary, phases, progress, stop, result));
   } else {
-    const std::unique_ptr<Rule> rule =
-        UsesGrid(*resolved.algorithm) ? MakeKohonenRule(map) : MakeNeuralGasRule();
+    SOM_ASSIGN_OR_RETURN(const std::unique_ptr<Rule> rule, RuleFor(algorithm, map, table));
     SOM_RETURN_IF_ERROR(
         TrainSequentially(samples, beginning.summary, *rule, phases, progress, stop, result));
   }
@@ -152,13 +161,12 @@ absl::StatusOr<TrainResult> Train(const Table& table, const TrainOptions& option
     // On the rows as a projection sees them, not on their copies of unit length.
     SOM_ASSIGN_OR_RETURN(const Samples unscaled, ToSamples(map.features, table));
     SOM_RETURN_IF_ERROR(Judge(unscaled.rows, stop, result));
-  } else if (!batch) {
+  } else if (algorithm != Algorithm::kBatch) {
     SOM_RETURN_IF_ERROR(Judge(samples.rows, stop, result));
   }
   AddNotes(beginning.summary, result);
   resolved.snapshots.resize(map.snapshots.size());
-  if (!phases.empty()) map.radius = phases.back().radius_end;
-  map.labels = Calibrate(table, result.matches, map.grid.units());
+  if (algorithm != Algorithm::kLvq) map.labels = Calibrate(table, result.matches, map.grid.units());
   return result;
 }
 

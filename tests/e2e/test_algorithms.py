@@ -4,7 +4,7 @@ from programs import IRIS, wait_until
 
 
 def row_by_row(rows, codebook, steps, pull):
-    """Plain float64 training in file order. `pull` takes the step and the distances to the units."""
+    """Plain float64 training in file order. `pull` takes the step and the units' distances."""
     for step in range(steps):
         gaps = rows[step % len(rows)] - codebook
         codebook = codebook + pull(step, np.abs(gaps).sum(1))[:, None] * gaps
@@ -60,6 +60,14 @@ def test_neural_gas_has_errors_and_projections_but_no_topography(som):
     assert "neural gas" in som.error("umatrix", "iris")
 
 
+def test_lvq_moves_the_border_between_two_classes(som):
+    som("map", "import", "pair", som.write("pair.csv", "x,kind\n0,a\n10,b\n"), "--size", "1x2")
+    rows = som.write("rows.csv", "x,kind\n2,a\n6,a\n20,b\n")
+    tuned = ("--algorithm", "lvq", "--order", "file", "--phase", "2steps:0:0:0.5:reciprocal")
+    assert som.json("train", rows, "--map", "pair", "--init-from", "pair", *tuned)["revision"] == 2
+    assert som.codebook("pair").ravel().tolist() == [1, 11]
+
+
 def test_cosine_leaves_columns_alone_and_measures_angles(som, iris):
     trained = som.json("train", IRIS, "--metric", "cosine")
     assert trained["options"]["normalize"] == "NORMALIZE_NONE"
@@ -105,6 +113,7 @@ def test_a_job_is_cancelled_in_the_middle_of_an_epoch(som):
     [
         ("--neighborhood mexican-hat", "use --algorithm sequential"),
         ("--algorithm sequential --device cuda", "batch training only"),
+        ("--algorithm lvq", "give it as --init-from"),
         ("--phase 5:2:1:0.5", "no learning rate"),
         ("--algorithm sequential --phase 5:2:1:0.5:fast", "not one of linear|inv|power"),
         ("--snapshots 24", "has 23 steps, each of one epoch"),

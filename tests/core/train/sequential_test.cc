@@ -63,7 +63,7 @@ TEST(SequentialTraining, IsTheToolboxs) {
   for (const Json& each : ReferenceCases("seq_train", 21)) {
     SCOPED_TRACE(each["id"]);
     MatrixOf<double> rows = NamedMatrix(each["data"]);
-    std::ranges::rotate(rows.values(), rows.row(each["first_row"]).begin());
+    std::rotate(rows.values().begin(), rows.row(each["first_row"]).begin(), rows.values().end());
     const TrainOptions options =
         InFileOrder({each["epochs"], each["radius_ini"], each["radius_fin"], each["alpha_ini"],
                      EnumFromName<RateDecay>(each["alpha_type"].get<std::string>())});
