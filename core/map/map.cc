@@ -55,7 +55,8 @@ absl::StatusOr<Map> AtSnapshot(const Map& map, int64_t step) {
                .features = map.features,
                .measure = map.measure,
                .neighborhood = map.neighborhood,
-               .ordered = map.ordered};
+               .ordered = map.ordered,
+               .radius = map.radius};
   }
   std::string steps;
   for (const Snapshot& kept : map.snapshots) absl::StrAppendFormat(&steps, " %d", kept.step);
