@@ -1,7 +1,7 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 
-add_library(som_client STATIC client.cc private_server.cc source.cc)
+add_library(som_client STATIC analysis_calls.cc client.cc private_server.cc source.cc)
 add_library(somd::client ALIAS som_client)
 som_own_target(som_client)
 target_link_libraries(som_client
@@ -17,5 +17,5 @@ target_compile_definitions(som PRIVATE SOM_VERSION="${PROJECT_VERSION}")
 # Only parsing the command line and printing results take any time; elsewhere, optimisation would
 # only slow the build.
 target_compile_options(som PRIVATE -O0)
-set_source_files_properties(cli/command.cc cli/output.cc cli/query_commands.cc
+set_source_files_properties(cli/command.cc cli/output.cc cli/projection_csv.cc cli/query_commands.cc
                             PROPERTIES COMPILE_OPTIONS -O1)

@@ -105,4 +105,23 @@ absl::StatusOr<Reply> Upload(Stub& stub, Method method, const Request& request, 
   return reply;
 }
 
+// Sends the request, with `rows` if there are any, and then takes the streamed reply.
+template <typename Piece, typename Stub, typename Method, typename Request>
+absl::Status Exchange(Stub& stub, Method method, const Request& request,
+                      const std::optional<Source>& rows, Receiver<Piece> receive) {
+  grpc::ClientContext context;
+  const auto stream = (stub.*method)(&context);
+  absl::Status ours;
+  if (rows) {
+    ours = SendRows(*stream, request, *rows);
+  } else {
+    stream->Write(request);
+  }
+  if (ours.ok()) {
+    stream->WritesDone();
+    ours = ReadAll(*stream, receive);
+  }
+  return Finish(context, *stream, ours);
+}
+
 }  // namespace som::client

@@ -105,6 +105,8 @@ absl::StatusOr<Client> Client::Connect(std::string address) {
 
 const std::string& Client::location() const { return connection_->location; }
 
+const std::shared_ptr<grpc::Channel>& Client::channel() const { return connection_->channel; }
+
 absl::StatusOr<v1::ServerStatus> Client::GetStatus() const {
   return Call(connection_->server, &Server::GetStatus, google::protobuf::Empty());
 }
@@ -235,20 +237,9 @@ absl::StatusOr<v1::Quality> Client::MeasureQuality(const v1::QualityRequest& req
 
 absl::StatusOr<v1::Hits> Client::CountHits(const v1::HitsRequest& request,
                                            const std::optional<Source>& rows) const {
-  grpc::ClientContext context;
-  const auto stream = connection_->queries.CountHits(&context);
-  absl::Status ours;
-  if (rows) {
-    ours = SendRows(*stream, request, *rows);
-  } else {
-    stream->Write(request);
-  }
   v1::Hits hits;
-  if (ours.ok()) {
-    stream->WritesDone();
-    ours = ReadAll<v1::Hits>(*stream, MergeInto(hits));
-  }
-  SOM_RETURN_IF_ERROR(Finish(context, *stream, ours));
+  SOM_RETURN_IF_ERROR(Exchange<v1::Hits>(connection_->queries, &Queries::CountHits, request, rows,
+                                         MergeInto(hits)));
   return hits;
 }
 

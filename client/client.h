@@ -9,11 +9,17 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "client/source.h"
+#include "som/v1/analysis_service.pb.h"
 #include "som/v1/dataset_service.pb.h"
 #include "som/v1/job_service.pb.h"
+#include "som/v1/label_service.pb.h"
 #include "som/v1/map_service.pb.h"
 #include "som/v1/query_service.pb.h"
 #include "som/v1/status_service.pb.h"
+
+namespace grpc {
+class Channel;
+}  // namespace grpc
 
 namespace som::client {
 
@@ -85,8 +91,23 @@ class Client {
                                      const std::optional<Source>& rows = std::nullopt) const;
   absl::StatusOr<v1::UMatrix> GetUMatrix(const v1::UMatrixRequest& request) const;
 
+  absl::StatusOr<v1::Map> LabelUnits(const v1::LabelUnitsRequest& request,
+                                     const Source& rows) const;
+  absl::StatusOr<v1::Map> EditUnitLabels(const v1::EditUnitLabelsRequest& request) const;
+  absl::StatusOr<v1::UnitLabels> ListUnitLabels(const std::string& map) const;
+  absl::StatusOr<v1::Dataset> LabelRows(const v1::LabelRowsRequest& request,
+                                        const Source& rows) const;
+  absl::StatusOr<v1::Dataset> EditRowLabels(const v1::EditRowLabelsRequest& request,
+                                            const Source& rows) const;
+
+  absl::StatusOr<v1::UnitFigures> MeasureUnits(const v1::MeasureUnitsRequest& request,
+                                               const Source& rows) const;
+  absl::Status RewriteRows(const v1::RewriteRowsRequest& request, const Source& rows,
+                           Receiver<v1::FileChunk> receive) const;
+
  private:
   struct Connection;
+  const std::shared_ptr<grpc::Channel>& channel() const;
   explicit Client(std::shared_ptr<Connection> connection) : connection_(std::move(connection)) {}
 
   std::shared_ptr<Connection> connection_;

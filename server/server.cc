@@ -61,6 +61,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   parts.services.push_back(MakeDatasetService(*parts.store));
   parts.services.push_back(MakeMapService(*parts.store));
   parts.services.push_back(MakeQueryService(*parts.store));
+  parts.services.push_back(MakeLabelService(*parts.store));
+  parts.services.push_back(MakeAnalysisService(*parts.store));
   parts.services.push_back(MakeJobService(*parts.store, *parts.scheduler));
   parts.services.push_back(MakeStatusService(*parts.store, *parts.scheduler, threads));
 

@@ -87,8 +87,14 @@ class Command {
 
 void AddDatasetCommands(const Command& som);
 void AddJobCommands(const Command& som);
+void AddLabelCommand(const Command& som);
 void AddMapCommands(const Command& som);
+void AddMeasureCommands(const Command& som);
 void AddQueryCommands(const Command& som);
+void AddRewriteCommands(const Command& som);
 void AddTrainCommand(const Command& som);
+
+void AddDatasetLabelCommand(const Command& dataset);
+void AddMapLabelCommand(const Command& map);
 
 }  // namespace som::cli

@@ -62,6 +62,7 @@ void AddDatasetCommands(const Command& som) {
   });
   DeclareShow(dataset.Subcommand("show", "Describe a dataset"));
   DeclareExport(dataset.Subcommand("export", "Write a dataset to a file"));
+  AddDatasetLabelCommand(dataset);
   DeclareRemove(dataset.Subcommand("rm", "Delete a dataset; its maps stay"));
   dataset.Examples({"som dataset add iris iris.csv", "som train iris"});
 }

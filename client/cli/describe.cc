@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "client/cli/normalize_option.h"
 #include "client/cli/text.h"
 #include "proto/conventions.h"
 
@@ -61,8 +62,8 @@ std::string DescribePhase(const v1::Phase& phase) {
 
 void AddTraining(const v1::Map& map, Lines& lines) {
   const v1::TrainOptions& options = map.options();
-  if (options.normalize() != v1::NORMALIZE_UNSPECIFIED) {
-    lines.push_back({"normalisation", WordFor(options.normalize())});
+  if (const std::string scaling = DescribeNormalization(options); !scaling.empty()) {
+    lines.push_back({"normalisation", scaling});
   }
   std::vector<std::string> facts = {WordFor(options.algorithm())};
   if (options.preset() > v1::PRESET_TOOLBOX) facts.push_back(WordFor(options.preset()) + " preset");
@@ -106,6 +107,28 @@ void AddErrors(const Figures& figures, Lines& lines) {
                                              Figure(figures.median_quantization_error()))});
   if (!figures.has_topographic_error()) return;
   lines.push_back({"topographic error", Figure(figures.topographic_error())});
+}
+
+void AddLabels(const v1::LabelSummary& labels, Lines& lines) {
+  const auto& classes = labels.first_classes();
+  lines.push_back({"classes", FirstFew({classes.begin(), classes.end()}, labels.class_count())});
+  lines.push_back(
+      {"labelled", Count(labels.units(), "unit") +
+                       (labels.has_purity() ? ", purity " + Figure(labels.purity()) : "")});
+}
+
+std::string DescribeConfusion(const v1::Score& score) {
+  constexpr int kWidest = 20;
+  if (score.classes().empty()) return "";
+  if (score.classes_size() > kWidest) return "\nThe confusion matrix is in the output of --json.\n";
+  Lines lines = {{"true \\ predicted"}};
+  for (int truth = 0; truth < score.classes_size(); ++truth) {
+    lines[0].push_back(score.classes(truth));
+    lines.push_back({score.classes(truth)});
+    for (const int64_t rows : score.confusion(truth).predicted())
+      lines.back().push_back(Grouped(rows));
+  }
+  return "\n" + Aligned(lines);
 }
 
 std::string EpochsOf(const v1::Job& job) {
@@ -193,6 +216,7 @@ std::string DescribeMap(const v1::Map& map) {
     AddTraining(map, lines);
     AddErrors(map, lines);
   }
+  if (map.has_labels()) AddLabels(map.labels(), lines);
   for (const std::string& note : map.notes()) lines.push_back({"note", note});
   return Aligned(lines);
 }
@@ -212,7 +236,17 @@ std::string DescribeMaps(const v1::ListMapsResponse& list) {
 std::string DescribeQuality(const v1::Quality& quality) {
   Lines lines = {{"measured on", RowsOf(quality)}};
   AddErrors(quality, lines);
-  return Aligned(lines);
+  const v1::Score& score = quality.score();
+  if (quality.has_accuracy()) {
+    lines.push_back({"accuracy", absl::StrFormat("%s (%s of %s)", Figure(quality.accuracy()),
+                                                 Grouped(score.correct()),
+                                                 Count(score.rows(), "labelled row"))});
+  }
+  if (score.borrowed() > 0) {
+    lines.push_back({"on unlabelled units",
+                     Count(score.borrowed(), "row") + ", given the nearest labelled unit's class"});
+  }
+  return Aligned(lines) + DescribeConfusion(score);
 }
 
 std::string DescribeColumns(const v1::Columns& columns) {

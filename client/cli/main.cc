@@ -23,6 +23,9 @@ absl::Status ShowStatus(const Session& session) {
 void Declare(const Command& som) {
   AddTrainCommand(som);
   AddQueryCommands(som);
+  AddMeasureCommands(som);
+  AddLabelCommand(som);
+  AddRewriteCommands(som);
   AddDatasetCommands(som);
   AddMapCommands(som);
   AddJobCommands(som);

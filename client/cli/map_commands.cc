@@ -86,6 +86,7 @@ void AddMapCommands(const Command& som) {
   DeclareList(map.Subcommand("ls", "List the latest revision of each map"));
   DeclareShow(map.Subcommand("show", "Describe a revision"));
   DeclareTag(map.Subcommand("tag", "Give a revision a name"));
+  AddMapLabelCommand(map);
   DeclareRemove(map.Subcommand("rm", "Delete a map or a revision"));
   DeclareImport(map.Subcommand("import", "Make a map from a codebook, without normalisation"));
   DeclareExport(map.Subcommand("export", "Write the codebook: one row a unit"));

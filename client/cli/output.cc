@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -10,6 +11,10 @@
 #include <filesystem>
 
 #include "absl/cleanup/cleanup.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_replace.h"
+#include "client/cli/text.h"
 #include "google/protobuf/util/json_util.h"
 
 namespace som::cli {
@@ -93,6 +98,27 @@ absl::Status PrintJson(const google::protobuf::Message& message) {
 
 absl::Status ShowDone(const Session& session, const absl::Status& status) {
   return status.ok() && session.json ? Print("{}\n") : status;
+}
+
+void AppendText(std::string& csv, const std::string& text, char after) {
+  if (std::ranges::all_of(text, absl::ascii_isalnum)) {
+    csv.append(text) += after;
+    return;
+  }
+  static const bool is_terminal = isatty(STDOUT_FILENO) != 0;
+  std::string cell = is_terminal ? Printable(text) : text;
+  // As in the server's CSV files, whose reader takes the apostrophe off again.
+  const size_t first = cell.find_first_not_of('\'');
+  double number = 0;
+  if (first < cell.size() && cell.find_first_of("=+-@\t\r") == first &&
+      !(absl::SimpleAtod(cell, &number) && absl::ascii_isdigit(cell.back()))) {
+    cell.insert(0, "'");
+  }
+  if (cell.find_first_of(",;|\t\"\r\n") != std::string::npos ||
+      absl::StripAsciiWhitespace(cell) != cell) {
+    cell = '"' + absl::StrReplaceAll(cell, {{"\"", "\"\""}}) + '"';
+  }
+  csv.append(cell) += after;
 }
 
 absl::Status Export(const Session& session, const std::string& path, Download download) {

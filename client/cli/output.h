@@ -33,6 +33,9 @@ void AppendCell(std::string& csv, Number number, char after) {
   csv += after;
 }
 
+// The same for a text, which stays text in a spreadsheet and on a terminal.
+void AppendText(std::string& csv, const std::string& text, char after);
+
 // Saves what `download` receives, to standard output if `path` is "-". A file appears whole or not
 // at all, and an earlier one stays until then.
 using Download = absl::FunctionRef<absl::Status(client::Receiver<v1::FileChunk>)>;

@@ -1,49 +1,13 @@
-#include <utility>
-
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/describe.h"
 #include "client/cli/output.h"
+#include "client/cli/projection_csv.h"
 #include "client/cli/shared_options.h"
 #include "client/cli/text.h"
 
 namespace som::cli {
 namespace {
-
-std::string ProjectionHeader(int k) {
-  std::string header = "unit,row,col,distance";
-  for (int i = 2; i <= k; ++i) {
-    header += absl::StrFormat(",unit%1$d,row%1$d,col%1$d,distance%1$d", i);
-  }
-  return header + "\n";
-}
-
-std::string ProjectionCsv(const v1::Projection& matches) {
-  std::string csv;
-  for (int i = 0; i < matches.unit_size(); ++i) {
-    const char after = (i + 1) % matches.k() == 0 ? '\n' : ',';
-    if (matches.unit(i) < 0) {
-      csv.append(",,,") += after;
-      continue;
-    }
-    AppendCell(csv, matches.unit(i), ',');
-    AppendCell(csv, matches.row(i), ',');
-    AppendCell(csv, matches.col(i), ',');
-    AppendCell(csv, matches.distance(i), after);
-  }
-  return csv;
-}
-
-std::string HitsCsv(const v1::Hits& hits) {
-  std::string csv = "unit,row,col,hits\n";
-  for (int unit = 0; unit < hits.hits_size(); ++unit) {
-    AppendCell(csv, unit, ',');
-    AppendCell(csv, hits.row(unit), ',');
-    AppendCell(csv, hits.col(unit), ',');
-    AppendCell(csv, hits.hits(unit), '\n');
-  }
-  return csv;
-}
 
 std::string UMatrixCsv(const v1::UMatrix& cells) {
   std::string csv;
@@ -53,35 +17,19 @@ std::string UMatrixCsv(const v1::UMatrix& cells) {
   return csv;
 }
 
-absl::Status Project(const Session& session, const v1::ProjectRequest& request,
-                     const client::Source& rows) {
-  v1::Projection whole;
-  bool first = true;
-  SOM_RETURN_IF_ERROR(
-      session.client.StreamProject(request)->Project(rows, [&](const v1::Projection& piece) {
-        if (session.json) {
-          whole.MergeFrom(piece);
-          return absl::OkStatus();
-        }
-        if (std::exchange(first, false)) SOM_RETURN_IF_ERROR(Print(ProjectionHeader(piece.k())));
-        return Print(ProjectionCsv(piece));
-      }));
-  whole.clear_more();
-  return session.json ? PrintJson(whole) : absl::OkStatus();
-}
-
 void DeclareProject(const Command& command) {
   auto& request = command.Keep<v1::ProjectRequest>();
   auto& rows = command.Keep<RowArguments>();
   AddMapArgument(command, *request.mutable_map());
   command.Field({"-k", "N", "The N best units of each row (default: 1)"}, request, "k");
+  command.Flag("--shares", "A column for each class's share", [&] { request.set_shares(true); });
   AddDevice(command, request);
   AddSource(command, rows);
   command.Examples(
       {"som project iris new.csv > units.csv", "cat new.csv | som project iris - -k 2"});
   command.Run([&](const Session& session) {
     return rows.Use(
-        [&](const client::Source& source) { return Project(session, request, source); });
+        [&](const client::Source& source) { return PrintProjection(session, request, source); });
   });
 }
 
@@ -98,22 +46,6 @@ void DeclareQuality(const Command& command) {
     return rows.Use([&](const client::Source& source) {
       return Show(session, session.client.MeasureQuality(request, source), DescribeQuality);
     });
-  });
-}
-
-void DeclareHits(const Command& command) {
-  auto& request = command.Keep<v1::HitsRequest>();
-  auto& rows = command.Keep<RowArguments>();
-  AddMapArgument(command, *request.mutable_map());
-  AddDevice(command, request);
-  AddRows(command, {"SOURCE", "", "A file, - or a dataset (default: the training rows)"}, rows)
-      .Required(false);
-  command.Examples({"som hits iris", "som hits iris new.csv"});
-  command.Run([&](const Session& session) {
-    const auto count = [&](const std::optional<client::Source>& source) {
-      return Show(session, session.client.CountHits(request, source), HitsCsv);
-    };
-    return rows.paths.empty() ? count(std::nullopt) : rows.Use(count);
   });
 }
 
@@ -141,9 +73,8 @@ void DeclareUMatrix(const Command& command) {
 
 void AddQueryCommands(const Command& som) {
   DeclareQuality(som.Subcommand("quality", "Measure how well a map fits rows"));
-  DeclareProject(som.Subcommand("project", "Find each row's best unit, as CSV"));
+  DeclareProject(som.Subcommand("project", "Find each row's best unit and class, as CSV"));
   DeclareUMatrix(som.Subcommand("umatrix", "Distances between neighbouring units, as CSV"));
-  DeclareHits(som.Subcommand("hits", "Count the rows that each unit wins, as CSV"));
 }
 
 }  // namespace som::cli

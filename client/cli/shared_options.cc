@@ -104,7 +104,8 @@ void AddMapOptions(const Command& command, v1::TrainOptions& options) {
   map.Field({"--mask", "W1,W2,...", "Each feature's weight in distances"}, options, "mask");
 }
 
-const std::string& AddOutputFile(const Command& command, v1::FileKind& kind) {
+const std::string& AddOutputFile(const Command& command, v1::FileKind& kind,
+                                 const std::string& format_option) {
   std::string& path = command.Keep<std::string>() = "-";
   command.Add({"-o,--output", "FILE", "Default: standard output"},
               [&path, &kind](const std::string& value) {
@@ -112,7 +113,7 @@ const std::string& AddOutputFile(const Command& command, v1::FileKind& kind) {
                 kind.set_name(value == "-" ? "" : Printable(value));
                 return absl::OkStatus();
               });
-  command.Field({"--format", "", "Default: from the file's ending, or csv"}, kind, "format");
+  command.Field({format_option, "", "Default: from the file's ending, or csv"}, kind, "format");
   return path;
 }
 

@@ -32,7 +32,8 @@ void AddMapArgument(const Command& command, std::string& map);
 void AddDevice(const Command& command, google::protobuf::Message& request);
 // The options that describe a map, as opposed to its training.
 void AddMapOptions(const Command& command, v1::TrainOptions& options);
-// -o and --format. Returns the path.
-const std::string& AddOutputFile(const Command& command, v1::FileKind& kind);
+// -o and the option for its format. Returns the path.
+const std::string& AddOutputFile(const Command& command, v1::FileKind& kind,
+                                 const std::string& format_option = "--format");
 
 }  // namespace som::cli

@@ -1,6 +1,7 @@
 #include "absl/strings/str_split.h"
 #include "client/cli/fields.h"
 #include "client/cli/interrupt.h"
+#include "client/cli/normalize_option.h"
 #include "client/cli/output.h"
 #include "client/cli/shared_options.h"
 #include "client/cli/terminal.h"
@@ -105,8 +106,7 @@ void AddTrainCommand(const Command& som) {
   training.Field({"--algorithm", "", "Default: batch"}, options, "algorithm");
   training.Field({"--order", "", "Of the rows, except in batch (default: shuffled)"}, options,
                  "order");
-  training.Field({"--normalize", "", "How columns are scaled (default: var)"}, options,
-                 "normalize");
+  AddNormalizeOption(training, options);
   training.Field({"--init", "", "The first codebook (default: linear)"}, options, "init");
   const Declared init_from =
       training.Add({"--init-from", "MAP|FILE", "Start from a map, or from a codebook file"},

@@ -1,50 +1,40 @@
 #include "core/analysis/umatrix.h"
-#include "server/api/calls.h"
+#include "server/api/query.h"
 #include "server/api/services.h"
-#include "server/convert/enums.h"
+#include "server/convert/labels.h"
+#include "server/convert/projection.h"
 #include "server/convert/summaries.h"
 #include "som/v1/query_service.grpc.pb.h"
 
 namespace som::server {
 namespace {
 
-constexpr int kMostBestUnits = 1000;
 constexpr int64_t kMostUnaryMatches = 100'000;
-constexpr int64_t kEntryBytes = 24;  // The most that a match or a unit's hits take in a message.
+constexpr int64_t kMostUnaryBytes = 3 << 20;
+constexpr int64_t kHitsBytes = 24;
 
-// What the first message of a call settles.
-struct Query {
-  std::shared_ptr<const Projector> projector;
-  Device device = Device::kAuto;
-
-  const Grid& grid() const { return projector->map().grid; }
-  absl::StatusOr<Table> Read(const Upload& rows) const {
-    return rows.ToTable(&projector->map().features);
+// With the score, if the rows have classes to compare the map's with.
+absl::StatusOr<v1::Quality> Judge(const Query& query, const v1::QualityRequest& request,
+                                  const Table& table) {
+  const Adjacency adjacency =
+      request.adjacency() == v1::ADJACENCY_4 ? Adjacency::kSidesOnly : Adjacency::kWithDiagonals;
+  const std::optional<int64_t> column = query.ClassColumn(request.rows(), table);
+  if (column && query.map().labels.classifies()) {
+    SOM_ASSIGN_OR_RETURN(
+        const Matches matches,
+        query.projector->Project(table, MatchesForQuality(query.grid()), query.device));
+    SOM_ASSIGN_OR_RETURN(const Score score,
+                         ScoreClasses(query.map(), table.AsText(*column), matches));
+    if (score.rows > 0) {
+      v1::Quality quality = ToApi(MeasureQuality(query.map(), matches, adjacency));
+      quality.set_accuracy(static_cast<double>(score.correct) / score.rows);
+      *quality.mutable_score() = ToApi(score);
+      return quality;
+    }
   }
-};
-
-template <typename Request>
-absl::StatusOr<Query> Begin(Store& store, const Request& request) {
-  Query query;
-  SOM_ASSIGN_OR_RETURN(query.projector, store.maps.Open(request.map()));
-  SOM_RETURN_IF_ERROR(ReadEnum(request.device(), query.device));
-  return query;
-}
-
-absl::StatusOr<int> BestUnits(const v1::ProjectRequest& request) {
-  if (request.k() > kMostBestUnits) return Invalid("k is at most %d", kMostBestUnits);
-  return request.has_k() ? request.k() : 1;
-}
-
-void Fill(const Grid& grid, MatrixSpan<const Match> matches, v1::Projection& reply) {
-  reply.set_k(matches.cols());
-  for (const Match& match : matches.values()) {
-    const Cell cell = match.unit == kNoUnit ? Cell{kNoUnit, kNoUnit} : grid.CellOf(match.unit);
-    reply.add_unit(match.unit);
-    reply.add_row(cell.row);
-    reply.add_col(cell.col);
-    reply.add_distance(match.distance);
-  }
+  SOM_ASSIGN_OR_RETURN(const Quality quality,
+                       query.projector->Judge(table, adjacency, query.device));
+  return ToApi(quality);
 }
 
 class QueryService final : public v1::QueryService::Service {
@@ -56,17 +46,20 @@ class QueryService final : public v1::QueryService::Service {
     return Serve([&]() -> absl::Status {
       if (request->rows().more()) return Invalid("rows in several parts need StreamProject");
       SOM_ASSIGN_OR_RETURN(const Query query, Begin(store_, *request));
-      SOM_ASSIGN_OR_RETURN(const int k, BestUnits(*request));
+      SOM_ASSIGN_OR_RETURN(auto writer, ProjectionWriter::Create(*query.projector, *request));
       Upload rows(store_);
       SOM_RETURN_IF_ERROR(rows.Add(request->rows()));
       SOM_ASSIGN_OR_RETURN(const Table table, query.Read(rows));
-      if (table.rows() * k > kMostUnaryMatches) {
+      const int64_t k = writer.k();
+      const int64_t most_rows =
+          std::min(kMostUnaryMatches / k, kMostUnaryBytes / writer.RowBytes());
+      if (table.rows() > most_rows) {
         return absl::OutOfRangeError(
             absl::StrFormat("Project answers with at most %d units, not %d; use StreamProject",
-                            kMostUnaryMatches, table.rows() * k));
+                            most_rows * k, table.rows() * k));
       }
-      SOM_ASSIGN_OR_RETURN(const Matches matches, query.projector->Project(table, k, query.device));
-      Fill(query.grid(), matches, *reply);
+      SOM_RETURN_IF_ERROR(writer.Project(table, query.device));
+      writer.Write(0, table.rows(), *reply);
       return absl::OkStatus();
     });
   }
@@ -78,14 +71,14 @@ class QueryService final : public v1::QueryService::Service {
       v1::ProjectRequest request;
       if (!stream->Read(&request)) return absl::OkStatus();
       SOM_ASSIGN_OR_RETURN(const Query query, Begin(store_, request));
-      SOM_ASSIGN_OR_RETURN(const int k, BestUnits(request));
+      SOM_ASSIGN_OR_RETURN(auto writer, ProjectionWriter::Create(*query.projector, request));
       do {
-        SOM_ASSIGN_OR_RETURN(const Table table, ReceiveTable(query, request, *stream));
-        SOM_ASSIGN_OR_RETURN(const Matches all, query.projector->Project(table, k, query.device));
-        SOM_RETURN_IF_ERROR(SendChunks(*stream, all.rows(), kEntryBytes * k,
+        SOM_ASSIGN_OR_RETURN(const Table table, ReceiveTable(store_, query, request, *stream));
+        SOM_RETURN_IF_ERROR(writer.Project(table, query.device));
+        SOM_RETURN_IF_ERROR(SendChunks(*stream, table.rows(), writer.RowBytes(),
                                        [&](int64_t begin, int64_t end, v1::Projection& chunk) {
-                                         Fill(query.grid(), all.view().Slice(begin, end), chunk);
-                                         chunk.set_more(end < all.rows());
+                                         writer.Write(begin, end, chunk);
+                                         chunk.set_more(end < table.rows());
                                        }));
       } while (stream->Read(&request));
       return absl::OkStatus();
@@ -97,13 +90,8 @@ class QueryService final : public v1::QueryService::Service {
     return Respond(reply, [&]() -> absl::StatusOr<v1::Quality> {
       SOM_ASSIGN_OR_RETURN(const v1::QualityRequest request, Next(*reader));
       SOM_ASSIGN_OR_RETURN(const Query query, Begin(store_, request));
-      SOM_ASSIGN_OR_RETURN(const Table table, ReceiveTable(query, request, *reader));
-      const Adjacency adjacency = request.adjacency() == v1::ADJACENCY_4
-                                      ? Adjacency::kSidesOnly
-                                      : Adjacency::kWithDiagonals;
-      SOM_ASSIGN_OR_RETURN(const Quality quality,
-                           query.projector->Judge(table, adjacency, query.device));
-      return ToApi(quality);
+      SOM_ASSIGN_OR_RETURN(const Table table, ReceiveTable(store_, query, request, *reader));
+      return Judge(query, request, table);
     });
   }
 
@@ -111,12 +99,10 @@ class QueryService final : public v1::QueryService::Service {
                          grpc::ServerReaderWriter<v1::Hits, v1::HitsRequest>* stream) override {
     return Serve([&]() -> absl::Status {
       SOM_ASSIGN_OR_RETURN(v1::HitsRequest request, Next(*stream));
-      // Pinned, so that the grid and the stored hits are of one revision.
-      SOM_ASSIGN_OR_RETURN(const Revision revision, store_.maps.Find(request.map()));
-      request.set_map(ReferenceTo(revision));
+      SOM_RETURN_IF_ERROR(PinRevision(store_, request));
       SOM_ASSIGN_OR_RETURN(const Query query, Begin(store_, request));
       SOM_ASSIGN_OR_RETURN(const std::vector<int64_t> hits, FindHits(query, request, *stream));
-      return SendChunks(*stream, std::ssize(hits), kEntryBytes,
+      return SendChunks(*stream, std::ssize(hits), kHitsBytes,
                         [&](int64_t begin, int64_t end, v1::Hits& chunk) {
                           for (int64_t unit = begin; unit < end; ++unit) {
                             const Cell cell = query.grid().CellOf(unit);
@@ -145,17 +131,10 @@ class QueryService final : public v1::QueryService::Service {
   }
 
  private:
-  template <typename Request>
-  absl::StatusOr<Table> ReceiveTable(const Query& query, const Request& first,
-                                     Reader<Request>& reader) {
-    SOM_ASSIGN_OR_RETURN(const Upload rows, Receive(store_, first, reader));
-    return query.Read(rows);
-  }
-
   absl::StatusOr<std::vector<int64_t>> FindHits(const Query& query, const v1::HitsRequest& request,
                                                 Reader<v1::HitsRequest>& reader) {
     if (request.has_rows()) {
-      SOM_ASSIGN_OR_RETURN(const Table table, ReceiveTable(query, request, reader));
+      SOM_ASSIGN_OR_RETURN(const Table table, ReceiveTable(store_, query, request, reader));
       SOM_ASSIGN_OR_RETURN(Quality quality,
                            query.projector->Judge(table, Adjacency::kWithDiagonals, query.device));
       return std::move(quality.hits);

@@ -73,6 +73,30 @@ void WriteMethod(const TrainOptions& options, v1::TrainOptions& message) {
   message.mutable_snapshots()->Add(options.snapshots.begin(), options.snapshots.end());
 }
 
+absl::StatusOr<NormalizeRule> ReadRule(const v1::NormalizeRule& message) {
+  NormalizeRule rule{.columns = {message.columns().begin(), message.columns().end()}};
+  for (const v1::NormalizeStep& step : message.chain()) {
+    NormalizeChoice& choice = rule.chain.emplace_back();
+    if (step.method() == v1::NORMALIZE_UNSPECIFIED) return Invalid("--normalize needs a method");
+    SOM_RETURN_IF_ERROR(ReadEnum(step.method(), choice.method));
+    if (!step.has_cofactor()) continue;
+    if (choice.method != NormalizeMethod::kArcsinh) {
+      return Invalid("--normalize: only arcsinh has a cofactor, not %s", NameOf(choice.method));
+    }
+    choice.cofactor = step.cofactor();
+  }
+  return rule;
+}
+
+void WriteRule(const NormalizeRule& rule, v1::NormalizeRule& message) {
+  message.mutable_columns()->Add(rule.columns.begin(), rule.columns.end());
+  for (const auto& [method, cofactor] : rule.chain) {
+    v1::NormalizeStep& step = *message.add_chain();
+    step.set_method(ApiEnum<v1::Normalize>(method));
+    if (method == NormalizeMethod::kArcsinh) step.set_cofactor(cofactor);
+  }
+}
+
 absl::StatusOr<char> OneCharacter(const char* option, const std::string& text) {
   if (text.size() == 1) return text[0];
   return Invalid("%s must be one ASCII character, not \"%s\"", option, text);
@@ -93,6 +117,9 @@ absl::StatusOr<TrainOptions> FromApi(const v1::TrainOptions& message) {
   SOM_RETURN_IF_ERROR(ReadEnum(message.shape(), options.shape));
   SOM_RETURN_IF_ERROR(ReadEnum(message.neighborhood(), options.neighborhood));
   SOM_RETURN_IF_ERROR(ReadEnum(message.normalize(), options.normalize));
+  for (const v1::NormalizeRule& rule : message.normalize_rules()) {
+    SOM_ASSIGN_OR_RETURN(options.normalize_rules.emplace_back(), ReadRule(rule));
+  }
   SOM_RETURN_IF_ERROR(ReadEnum(message.init(), options.init));
   SOM_RETURN_IF_ERROR(ReadEnum(message.device(), options.device));
   SOM_RETURN_IF_ERROR(ReadMethod(message, options));
@@ -113,6 +140,9 @@ v1::TrainOptions ToApi(const TrainOptions& options) {
   message.set_shape(ApiEnum<v1::Shape>(options.shape));
   message.set_neighborhood(ApiEnum<v1::Neighborhood>(options.neighborhood));
   message.set_normalize(ApiEnum<v1::Normalize>(options.normalize));
+  for (const NormalizeRule& rule : options.normalize_rules) {
+    WriteRule(rule, *message.add_normalize_rules());
+  }
   message.set_init(ApiEnum<v1::Init>(options.init));
   message.set_device(ApiEnum<v1::Device>(options.device));
   WriteMethod(options, message);

@@ -82,6 +82,13 @@ v1::Quality ToApi(const Quality& quality) {
 
 void Abridge(v1::TrainOptions& options) {
   if (options.mask_size() > kListedMask) options.mutable_mask()->Truncate(kListedMask);
+  const auto keep_first = [](auto& list) {
+    if (list.size() > kListedColumns) list.erase(list.begin() + kListedColumns, list.end());
+  };
+  keep_first(*options.mutable_normalize_rules());
+  for (v1::NormalizeRule& rule : *options.mutable_normalize_rules()) {
+    keep_first(*rule.mutable_columns());
+  }
 }
 
 v1::Map SummarizeImport(const Map& map, const Table& codebook) {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "core/io/archive.h"
+#include "server/convert/labels.h"
 #include "server/convert/summaries.h"
 #include "server/store/names.h"
 #include "server/store/page.h"
@@ -41,8 +42,22 @@ std::string ReferenceTo(const Revision& revision) {
 }
 
 absl::StatusOr<v1::Map> Maps::Add(const Map& map, v1::Map summary, const std::string& request_id) {
-  Database& catalog = folder_.catalog();
   SOM_ASSIGN_OR_RETURN(StagedRevision staged, Stage(map, std::move(summary)));
+  return Publish(std::move(staged), request_id);
+}
+
+absl::StatusOr<v1::Map> Maps::AddRelabelled(const std::string& earlier, const Map& map,
+                                            const std::string& request_id) {
+  SOM_ASSIGN_OR_RETURN(v1::Map summary, Get(earlier));
+  summary.clear_tags();
+  SOM_ASSIGN_OR_RETURN(StagedRevision staged, Stage(map, std::move(summary)));
+  SOM_ASSIGN_OR_RETURN(staged.history, History(earlier));
+  SOM_ASSIGN_OR_RETURN(staged.hits, Hits(earlier));
+  return Publish(std::move(staged), request_id);
+}
+
+absl::StatusOr<v1::Map> Maps::Publish(StagedRevision staged, const std::string& request_id) {
+  Database& catalog = folder_.catalog();
   std::vector<Database::Row> earlier;
   SOM_RETURN_IF_ERROR(catalog.Transact([&]() -> absl::Status {
     SOM_ASSIGN_OR_RETURN(
@@ -60,6 +75,7 @@ absl::StatusOr<StagedRevision> Maps::Stage(const Map& map, v1::Map summary) {
   StagedRevision staged{.summary = std::move(summary)};
   SOM_ASSIGN_OR_RETURN(staged.blob,
                        folder_.blobs().Write([&](ByteSink sink) { return SaveMap(map, sink); }));
+  SummarizeLabels(map.labels, staged.summary);
   *staged.summary.mutable_create_time() = Now();
   return staged;
 }

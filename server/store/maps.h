@@ -35,6 +35,11 @@ class Maps {
   // A repeat of `request_id` gives the revision that it made before.
   absl::StatusOr<v1::Map> Add(const Map& map, v1::Map summary, const std::string& request_id);
 
+  // The same for `map`, which differs from the revision `earlier` only in its labels, and so keeps
+  // all that is on record of its training.
+  absl::StatusOr<v1::Map> AddRelabelled(const std::string& earlier, const Map& map,
+                                        const std::string& request_id);
+
   // Add in two steps, so that the second can be part of a larger transaction. Insert gives the
   // summary its number.
   absl::StatusOr<StagedRevision> Stage(const Map& map, v1::Map summary);
@@ -58,6 +63,7 @@ class Maps {
   absl::Status Delete(const std::string& reference);
 
  private:
+  absl::StatusOr<v1::Map> Publish(StagedRevision staged, const std::string& request_id);
   // `sql` selects one message, given the map and the number.
   template <typename Message>
   absl::StatusOr<Message> Read(const char* sql, const std::string& reference);

@@ -120,6 +120,39 @@ TEST_F(ClientTest, ALargeStoredDatasetIsProjectedInOrderOnAStreamOnly) {
   EXPECT_TRUE(absl::IsOutOfRange(client_.Project(on_line_).status()));
 }
 
+TEST_F(ClientTest, ATrajectoryGoesOnFromOneSetOfRowsToTheNext) {
+  on_line_.set_trajectory(true);
+  const auto stream = client_.StreamProject(on_line_);
+  v1::Projection path;
+  const auto keep = [&](const v1::Projection& piece) {
+    path.MergeFrom(piece);
+    return absl::OkStatus();
+  };
+  for (const std::vector<float>& row : {std::vector<float>{0, 0}, {5, 0}}) {
+    ASSERT_TRUE(stream->Project(Source::Packed(row, 2), keep).ok());
+  }
+  EXPECT_THAT(path.step(), ElementsAre(testing::IsNan(), 1));
+}
+
+TEST_F(ClientTest, ARepeatedEditOfLabelsMakesOneRevisionWhichClassifies) {
+  v1::EditUnitLabelsRequest request;
+  request.set_map("line");
+  request.set_request_id("once");
+  EXPECT_THAT(client_.EditUnitLabels(request).status().ToString(), HasSubstr("needs an action"));
+  request.mutable_edit()->set_action(v1::LABEL_ACTION_ADD);
+  request.mutable_edit()->add_items()->set_first(3);
+  request.mutable_edit()->add_labels("three");
+  EXPECT_EQ(client_.EditUnitLabels(request).value().revision(), 2);
+  EXPECT_EQ(client_.EditUnitLabels(request).value().revision(), 2);
+
+  v1::PackedRows& rows = *on_line_.mutable_rows()->mutable_packed();
+  rows.set_column_count(2);
+  for (const double value : {3, 0, 8, 0}) rows.add_values(value);
+  const v1::Projection found = client_.Project(on_line_).value();
+  EXPECT_THAT(found.label(), ElementsAre("three", "three"));
+  EXPECT_THAT(found.borrowed_from(), ElementsAre(-1, 3));
+}
+
 TEST_F(ClientTest, TrainsOnPackedRowsWithMoreNamesThanOneMessageHolds) {
   std::vector<std::string> names(50'000);
   for (size_t i = 0; i < names.size(); ++i) names[i] = std::string(100, 'c') + std::to_string(i);

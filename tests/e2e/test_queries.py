@@ -17,7 +17,7 @@ def distances(som, iris):
 
 
 def test_projection_agrees_with_numpy(som, distances):
-    assert som("project", "iris", IRIS).startswith("unit,row,col,distance\n")
+    assert som("project", "iris", IRIS).startswith("unit,row,col,distance,label,")
     found = som.csv("project", "iris", IRIS, "-k", 2)
     best = distances.argsort(1)
     assert (found["unit"] == best[:, 0]).all()
@@ -58,7 +58,7 @@ def test_the_umatrix_holds_the_distances_between_neighbours(som, distances):
 def test_columns_are_matched_by_name_and_empty_rows_keep_their_place(som, distances):
     rows = "petal_width,petal_length,sepal_width,sepal_length\nNA,NA,NA,NA\n0.2,1.4,3.5,5.1\n"
     lines = som("project", "iris", "-", stdin=rows).splitlines()
-    assert lines[1:] == [",,,", som("project", "iris", IRIS).splitlines()[1]]
+    assert lines[1:] == [",,,,,,,", som("project", "iris", IRIS).splitlines()[1]]
 
 
 def test_a_result_of_many_messages_keeps_its_order(som):

@@ -39,7 +39,7 @@ def test_revisions_are_found_by_number_and_tag_and_never_renumbered(som):
 
 
 def test_an_exported_codebook_comes_back_the_same(som):
-    som("train", IRIS, "--normalize", "none", "--size", "5x3")
+    som("train", IRIS, "--normalize", "none", "--size", "5x3", "--ignore", "species")
     for file, flags in [("a.csv", []), ("a.cod", []), ("a.npy", ["--size", "5x3"])]:
         som("map", "export", "iris", "-o", file)
         som("map", "import", "copy", file, *flags)

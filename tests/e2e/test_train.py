@@ -81,6 +81,7 @@ def test_every_option_reaches_the_map(som):
         "order": "ORDER_UNSPECIFIED",
         "rate_decay": "RATE_DECAY_UNSPECIFIED",
         "snapshots": [],
+        "normalize_rules": [],
     }
     assert len(som.json("map", "show", "iris", "--history")["epochs"]) == 5
 
