@@ -6,12 +6,23 @@ find_package(TBB CONFIG REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *.cu)
+if(SOM_WITH_CUDA)
+  list(APPEND sources ${kernels})
+else()
+  list(FILTER sources EXCLUDE REGEX "/core/(search/cuda/|train/cuda_)[^/]*$")
+endif()
 add_library(som_core STATIC ${sources})
 add_library(somd::core ALIAS som_core)
 som_own_target(som_core)
 target_link_libraries(som_core
   PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::function_ref
-  PRIVATE absl::flat_hash_map Eigen3::Eigen hwy::hwy hwy::hwy_contrib hwy::hwy_contrib TBB::tbb)
+  PRIVATE absl::flat_hash_map Eigen3::Eigen hwy::hwy hwy::hwy_contrib TBB::tbb)
+target_compile_definitions(som_core PRIVATE SOM_WITH_CUDA=$<BOOL:${SOM_WITH_CUDA}>)
+if(SOM_WITH_CUDA)
+  # The static runtime looks for the driver only when it is first used.
+  target_link_libraries(som_core PRIVATE CUDA::cudart_static)
+endif()
 # Headers alone, so a program that links the core needs none of these.
 target_link_libraries(som_core PRIVATE
   $<BUILD_INTERFACE:FastFloat::fast_float> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

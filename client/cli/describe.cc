@@ -183,7 +183,10 @@ std::string DescribeJob(const v1::Job& job) {
   if (job.has_start_time() && job.has_end_time()) {
     lines.push_back({"ran for", Duration(SecondsOf(job.end_time()) - SecondsOf(job.start_time()))});
   }
-  if (job.has_result()) AddErrors(job.result(), lines);
+  if (job.has_result()) {
+    lines.push_back({"device", WordFor(job.result().options().device())});
+    AddErrors(job.result(), lines);
+  }
   if (job.has_error()) lines.push_back({"error", job.error().message()});
   return Aligned(lines);
 }

@@ -7,6 +7,12 @@
 namespace som::cli {
 namespace {
 
+std::string Devices(const v1::ServerStatus& status) {
+  if (!status.has_gpu()) return "cpu (no GPU: " + status.no_gpu_reason() + ")";
+  const v1::Gpu& gpu = status.gpu();
+  return "cpu, cuda (" + gpu.name() + ", " + Grouped(gpu.memory_bytes() >> 20) + " MiB)";
+}
+
 absl::Status ShowStatus(const Session& session) {
   return Show(session, session.client.GetStatus(), [&](const v1::ServerStatus& status) {
     return Aligned({{"server", session.client.location()},
@@ -14,6 +20,7 @@ absl::Status ShowStatus(const Session& session) {
                     {"process", std::to_string(status.process_id())},
                     {"started", LocalTime(status.start_time())},
                     {"threads", Grouped(status.threads())},
+                    {"devices", Devices(status)},
                     {"datasets", Grouped(status.datasets())},
                     {"maps", Grouped(status.maps())},
                     {"unfinished jobs", Grouped(status.unfinished_jobs())}});

@@ -1,5 +1,6 @@
 #include "core/analysis/projector.h"
 
+#include "core/search/cuda/gpu.h"
 #include "core/search/searcher.h"
 
 namespace som {
@@ -15,8 +16,18 @@ absl::StatusOr<Matches> Projector::Project(const Table& table, int k, Device dev
     return Invalid("cannot give the %d best units of a map of %d; ask for 1 to %d", k,
                    map_.grid.units(), map_.grid.units());
   }
-  SOM_RETURN_IF_ERROR(CheckDevice(device));
+  SOM_ASSIGN_OR_RETURN(const Device chosen, ChooseDevice(device, {.rows = table.rows(),
+                                                                  .features = map_.codebook.cols(),
+                                                                  .units = map_.grid.units(),
+                                                                  .k = k,
+                                                                  .metric = map_.measure.metric}));
   SOM_ASSIGN_OR_RETURN(const Samples samples, ToSamples(map_.features, table));
+  if constexpr (cuda::kBuiltWithCuda) {
+    if (chosen == Device::kCuda) {
+      auto matches = cuda::FindNearest(map_.codebook, map_.measure, samples.rows, k, stop);
+      if (!FallsBackToCpu(device, matches.status())) return matches;
+    }
+  }
   return searcher_->FindNearest(samples.rows, k, stop);
 }
 

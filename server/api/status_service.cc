@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "core/search/device.h"
 #include "server/api/calls.h"
 #include "server/api/services.h"
 #include "server/convert/summaries.h"
@@ -27,6 +28,12 @@ class StatusService final : public v1::StatusService::Service {
       reply->set_datasets(datasets);
       reply->set_maps(maps);
       reply->set_unfinished_jobs(scheduler_.CountUnfinished());
+      if (const absl::StatusOr<Gpu> gpu = FindGpu(); gpu.ok()) {
+        reply->mutable_gpu()->set_name(gpu->name);
+        reply->mutable_gpu()->set_memory_bytes(gpu->memory_bytes);
+      } else {
+        reply->set_no_gpu_reason(std::string(gpu.status().message()));
+      }
       return absl::OkStatus();
     });
   }
