@@ -40,9 +40,12 @@ def linear_phase(side: int) -> str:
 class Track:
     """Rows that a server already holds, and the codebook of a square map to start from."""
 
-    def __init__(self, server: Server, rows: Rows, side: int, repeat: int) -> None:
+    def __init__(
+        self, server: Server, rows: Rows, side: int, repeat: int, start: Rows | None = None
+    ) -> None:
+        """The start is a sample of the rows unless one is given."""
         self.rows, self.side = rows, side
-        self.start = sample(rows, side * side)
+        self.start = sample(rows, side * side) if start is None else start
         self._server, self._repeat = server, repeat
         self._start_file = server.save("start", self.start)
         server.add_dataset("track", rows)

@@ -1,10 +1,11 @@
-"""Real data: 20 epochs on standardised rows beside tuned NumPy, then with default options."""
+"""Real data: 20 epochs beside tuned NumPy (standardised, linear start), then default options."""
 
 import json
 from collections.abc import Callable
 from functools import partial
 
 import debian_data
+import numpy as np
 from harness import Rows, Server, Table, best_of, sample, serve
 from race import HEADINGS, Track, mean_speedup, require_equal_errors
 from workloads import Settings, Workload
@@ -36,6 +37,19 @@ def standardised(rows: Rows) -> Rows:
     return result
 
 
+def principal_plane(centred: Rows, side: int) -> Rows:
+    """A grid along the two main axes.
+
+    From sampled rows, a last bit can decide how the map unfolds on data such as the shuttle's,
+    and two right programs end 1% apart in error.
+    """
+    variances, axes = np.linalg.eigh(np.cov(centred, rowvar=False))
+    spans = (axes[:, -2:] * np.sqrt(variances[-2:])).T
+    steps = np.linspace(-1, 1, side)
+    places = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
+    return np.asarray(places @ spans, np.float32)
+
+
 def default_cells(server: Server, rows: Rows, repeat: int) -> list[str]:
     server.add_dataset("raw", rows)
     seconds, output = best_of(repeat, lambda: server.som("train", "raw", "--device=cpu", "--json"))
@@ -50,7 +64,9 @@ def run(settings: Settings) -> None:
     for workload, rows in settings.chosen(WORKLOADS):
         with serve(programs=settings.programs) as server:
             defaults = default_cells(server, rows, settings.repeat)
-            track = Track(server, standardised(rows), workload.side, settings.repeat)
+            centred = standardised(rows)
+            start = principal_plane(centred, workload.side)
+            track = Track(server, centred, workload.side, settings.repeat, start)
             race = races[workload.name] = track.race_numpy()
         table.row(workload.name, workload.shape(rows), *race.cells(), *defaults)
     table.row("Geometric mean", "", "", "", mean_speedup(races.values()), "", "", "", "")
