@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -51,6 +52,9 @@ void Announce(int descriptor, const std::string& message) {
 
 int Run(const Flags& flags) {
   BlockStopSignals();
+  // An epoch frees what the next one allocates, and fresh pages cost more than the work on them.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
   // A closed pipe or a file size limit fails one write, not the server.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

@@ -97,10 +97,10 @@ std::optional<Cell> Grid::Move(Cell cell, Cell step) const {
   return inside ? std::optional(cell) : std::nullopt;
 }
 
-bool Grid::Touch(int32_t a, int32_t b, Adjacency adjacency) const {
+bool Grid::Touch(Cell a, Cell b, Adjacency adjacency) const {
   const GridMetric metric =
       adjacency == Adjacency::kWithDiagonals ? GridMetric::kChebyshev : GridMetric::kManhattan;
-  return SquaredDistance(CellOf(a), CellOf(b), metric) == 1;
+  return SquaredDistance(a, b, metric) == 1;
 }
 
 std::vector<int32_t> Grid::Neighbors(int32_t unit, Adjacency adjacency) const {

@@ -82,7 +82,10 @@ class Grid {
   // Where a step leads: across the seam where the grid wraps, and nowhere past an edge.
   std::optional<Cell> Move(Cell cell, Cell step) const;
 
-  bool Touch(int32_t a, int32_t b, Adjacency adjacency) const;
+  bool Touch(Cell a, Cell b, Adjacency adjacency) const;
+  bool Touch(int32_t a, int32_t b, Adjacency adjacency) const {
+    return Touch(CellOf(a), CellOf(b), adjacency);
+  }
   // The other units that touch `unit`, in rising order.
   std::vector<int32_t> Neighbors(int32_t unit, Adjacency adjacency) const;
 

@@ -5,6 +5,7 @@
 
 #include "core/base/parallel.h"
 #include "core/math/gemm.h"
+#include "core/math/sample.h"
 
 namespace som {
 namespace {
@@ -13,6 +14,10 @@ namespace {
 constexpr int64_t kMostColumnsToHold = 256;
 // Only the held covariance knows how many rows each pair of columns shares.
 constexpr int64_t kMostColumnsToHoldWithGaps = 1024;
+
+// More rows than this would not change a first guess at the map.
+constexpr int64_t kSampledValues = 1 << 21;
+constexpr int64_t kFewestSampledRows = 4096;
 
 // Sums add(rows, sum) over batches of rows that fit the cache, in an order that is fixed.
 MatrixOf<double> SumOverRows(MatrixView rows, int64_t sum_rows, int64_t sum_cols,
@@ -88,6 +93,11 @@ MatrixOf<double> Times(const MatrixOf<double>& a, const MatrixOf<double>& vector
 absl::StatusOr<Eigenpairs> PrincipalAxes(MatrixView rows, const ColumnSummary& summary, int count,
                                          const std::stop_token& stop) {
   const int64_t cols = rows.cols();
+  if (const int64_t enough = std::max(kFewestSampledRows, kSampledValues / cols);
+      rows.rows() > enough) {
+    const Matrix sample = EvenlySpacedRows(rows, enough);
+    return PrincipalAxes(sample, SummarizeColumns(sample), count, stop);
+  }
   if (cols <= (summary.has_missing ? kMostColumnsToHoldWithGaps : kMostColumnsToHold)) {
     const MatrixOf<double> covariance = Covariance(rows, summary, stop);
     const auto multiply = [&](const MatrixOf<double>& vectors) {

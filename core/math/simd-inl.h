@@ -39,6 +39,15 @@ HWY_INLINE void PrefetchBytes(const void* first, size_t bytes) {
   hwy::Prefetch(data + bytes - 1);
 }
 
+// Calls body(tag, j) for vectors that cover [0, count) exactly: full ones, then ever smaller ones.
+template <typename T, size_t kMost = 64 / sizeof(T), class Body>
+HWY_INLINE void ForEachVector(int64_t count, Body body, int64_t j = 0) {
+  const hn::CappedTag<T, kMost> tag;
+  constexpr int64_t kLanes = hn::MaxLanes(tag);
+  for (; j + kLanes <= count; j += kLanes) body(tag, j);
+  if constexpr (kLanes > 1) ForEachVector<T, kLanes / 2>(count, body, j);
+}
+
 // Calls body(first, n) on runs that cover [0, count): as many of kMost as fit, then one shorter.
 // n is a std::integral_constant, so that the body's loops unroll into registers.
 template <int kMost, class Body>

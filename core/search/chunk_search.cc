@@ -79,7 +79,7 @@ void StoreMatches(std::span<const int32_t> rows, MatrixSpan<const Match> found,
 std::vector<Method> MethodsFor(Metric metric, int64_t units, int64_t features) {
   std::vector<Method> methods;
   if (metric == Metric::kEuclidean || metric == Metric::kCosine) {
-    if (96 <= features && features <= 8192 && units >= 48) {
+    if (64 <= features && features <= 8192 && units >= 48) {
       methods.push_back({Precision::kInt16, features >= 384 ? 63 : 31});
     }
     if (features >= 12) methods.push_back({Precision::kInt16});
@@ -88,9 +88,10 @@ std::vector<Method> MethodsFor(Metric metric, int64_t units, int64_t features) {
   return methods;
 }
 
-size_t ChooseMethod(std::span<const Method> methods, MatrixView rows, int64_t units, int k,
-                    int64_t passes, absl::FunctionRef<const TileTree&(size_t)> tree_for) {
+size_t ChooseMethod(std::span<const Method> methods, const Workload& workload,
+                    absl::FunctionRef<const TileTree&(size_t)> tree_for) {
   constexpr int64_t kTrialRows = 32;
+  const auto& [rows, units, k, passes, encoded] = workload;
   const double searches = static_cast<double>(rows.rows()) * passes;
   const auto features = static_cast<double>(rows.cols());
   if (methods.size() == 1 || rows.rows() < 16 * kTrialRows) return methods.size() - 1;
@@ -101,12 +102,14 @@ size_t ChooseMethod(std::span<const Method> methods, MatrixView rows, int64_t un
   for (size_t i = 0; i < methods.size(); ++i) {
     const int axes = methods[i].axes;
     const double words = methods[i].precision == Precision::kInt16 ? features / 2 : features;
-    // Fitting the axes is like projecting this many rows.
-    const double preparing = axes > 0 ? (5'000.0 + rows.rows()) * features * axes : 0;
+    // Fitting axes is like projecting 5,000 rows. A change of method may have to be undone.
+    const double encoding = features * (rows.rows() * (24.0 + axes) + 5'000.0 * axes);
+    const double preparing = i == encoded ? 0 : encoded ? 2 * encoding : encoding;
     // Even a tree that prunes well scores about this many units on all columns.
     const auto all = static_cast<double>(units);
-    const double at_best = axes > 0 ? 0 : std::min(all, 48 + 4 * std::sqrt(all)) * words * searches;
-    if (at_best >= least || preparing > searches * all * words) continue;
+    const double at_best =
+        axes > 0 || i == encoded ? 0 : std::min(all, 48 + 4 * std::sqrt(all)) * words * searches;
+    if (preparing + at_best >= least || (axes > 0 && preparing > searches * all * words)) continue;
     const double work = preparing + searches * WorkPerRow(tree_for(i), sample, k);
     if (work < least) std::tie(least, best) = std::tie(work, i);
   }

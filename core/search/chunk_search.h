@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <stop_token>
 #include <vector>
@@ -31,10 +32,18 @@ void StoreMatches(std::span<const int32_t> rows, MatrixSpan<const Match> found,
 // The methods that can suit a search of this shape. The last one is the cheapest to prepare.
 std::vector<Method> MethodsFor(Metric metric, int64_t units, int64_t features);
 
+// The searches that a method is chosen for.
+struct Workload {
+  MatrixView rows;
+  int64_t units;
+  int k;
+  int64_t passes = 1;
+  std::optional<size_t> encoded;  // The method in which the rows are encoded already.
+};
+
 // Tries methods on a few of the rows and returns the index of the one that will take the least
-// work, when the rows are encoded once and searched `passes` times. Calls tree_for(index) only for
-// methods whose preparation can pay.
-size_t ChooseMethod(std::span<const Method> methods, MatrixView rows, int64_t units, int k,
-                    int64_t passes, absl::FunctionRef<const TileTree&(size_t)> tree_for);
+// work. Calls tree_for(index) only for methods whose preparation can pay.
+size_t ChooseMethod(std::span<const Method> methods, const Workload& workload,
+                    absl::FunctionRef<const TileTree&(size_t)> tree_for);
 
 }  // namespace som

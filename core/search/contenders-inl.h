@@ -7,6 +7,7 @@
 #endif
 
 #include <algorithm>
+#include <bit>
 #include <span>
 #include <vector>
 
@@ -32,7 +33,7 @@ class Contenders {
       : tree_(tree), k_(k), group_(group), weigher_(tree, ahead), highs_(k) {}
 
   HWY_INLINE void Clear() {
-    count_ = weighed_ = 0;
+    count_ = 0;
     limits_.Set(hn::IfThenElse(group_.scored(), Splat(kNoLimit), Splat(-kNoLimit)));
   }
 
@@ -48,16 +49,17 @@ class Contenders {
   // Admits the scored units that are not yet in, if their lower bound is within `most` in some
   // lane.
   HWY_INLINE void Admit(const Scores& scores, Floats most) {
-    const Floats offsets = group_.bases() - group_.shortfalls();
+    const Floats bases = group_.bases();
+    const Floats shortfalls = group_.shortfalls();
     const size_t earlier = count_;
     size_t count = count_;
     for (size_t t = 0; t < scores.tiles.size(); ++t) {
-      if (!Any(scores.values[t].lowest.Get() + offsets <= most)) continue;
+      if (!Any(scores.values[t].lowest.Get() + bases - shortfalls <= most)) continue;
       int32_t* slots = Reserve(slots_, count + kTile);
       Lanes* lows = Reserve(lows_, count + kTile);
       const int32_t first = scores.tiles[t] * kTile;
       SOM_UNROLL for (int i = 0; i < kTile; ++i) {
-        const Floats low = scores.values[t].slots[i].Get() + offsets;
+        const Floats low = scores.values[t].slots[i].Get() + bases - shortfalls;
         slots[count] = first + i;
         lows[count].Set(low);
         count += Any(low <= most);
@@ -69,71 +71,96 @@ class Contenders {
     }
   }
 
-  // The lanes with more than k contenders.
-  HWY_INLINE LaneMask Undecided() {
-    const Floats most = limits();
-    Floats counts = Splat(0);
-    Floats last = counts;  // Slots are far below 2^24, so float32 holds them exactly.
-    for (size_t i = 0; i < count_; ++i) {
-      const LaneMask contends = lows_[i].Get() <= most;
-      counts += hn::IfThenElseZero(contends, Splat(1));
-      last = hn::IfThenElse(contends, Splat(slots_[i]), last);
-    }
-    const LaneMask undecided = counts > Splat(k_);
-    sole_slots_.Set(hn::IfThenElse(counts == Splat(1), last, Splat(-1)));
-    return undecided;
+  // For k = 1, a quicker way than Admit and Undecided. Fails unless every scored lane is decided.
+  HWY_INLINE bool DecideOutright(const Scores& scores) {
+    const Ints slots = SoleSlots(scores, limits() + group_.shortfalls() - group_.bases());
+    hn::Store(slots, IntTag(), decided_slots_[0]);
+    return !Any(hn::And(group_.scored(), hn::RebindMask(FloatTag(), slots < hn::Zero(IntTag()))));
   }
 
+  // The lanes with more than k contenders.
+  HWY_INLINE LaneMask Undecided() {
+    const IntTag ints;
+    const Floats most = limits();
+    Ints counts = hn::Zero(ints);
+    Ints last = counts;
+    Ints before_last = counts;
+    for (size_t i = 0; i < count_; ++i) {
+      const auto contends = hn::RebindMask(ints, lows_[i].Get() <= most);
+      counts += hn::IfThenElseZero(contends, hn::Set(ints, 1));
+      before_last = hn::IfThenElse(contends, last, before_last);
+      last = hn::IfThenElse(contends, hn::Set(ints, slots_[i]), last);
+    }
+    const auto decided = counts == hn::Set(ints, k_ <= 2 ? k_ : -1);
+    hn::Store(hn::IfThenElse(decided, last, hn::Set(ints, -1)), ints, decided_slots_[0]);
+    hn::Store(before_last, ints, decided_slots_[1]);
+    return hn::RebindMask(FloatTag(), counts > hn::Set(ints, k_));
+  }
+
+  // As of the last Undecided(), for k = 1: each lane's only contender, or -1.
+  const int32_t* sole_slots() const { return decided_slots_[0]; }
+
   // Call it once for a group, before Weigh.
-  void PrepareToWeigh(LaneMask lanes) {
+  HWY_INLINE void PrepareToWeigh(LaneMask lanes) {
     weigher_.Load(group_, lanes);
-    weighed_lanes_.Set(hn::IfThenElseZero(lanes, Splat(1)));
+    lanes_to_weigh_ = MaskBits(lanes);
+    weighed_.clear();
     highs_.Clear();
   }
 
-  // Weighs the contenders that have not been, which raises their bounds and lowers the limits.
-  HWY_NOINLINE void Weigh() {
-    const LaneMask lanes = weighed_lanes_.Get() > Splat(0);
-    while (weighed_ < count_) {
-      size_t places[Weigher::kRun];
-      int32_t slots[Weigher::kRun];
-      size_t run = 0;
-      const Floats most = hn::IfThenElse(lanes, limits(), Splat(-kNoLimit));
-      for (; weighed_ < count_ && run < Weigher::kRun; ++weighed_) {
-        places[run] = weighed_;
-        slots[run] = slots_[weighed_];
-        run += Any(lows_[weighed_].Get() <= most);
+  // Weighs the contenders in the lanes where their lower bound is within `most` and the limit.
+  // That raises their bounds and lowers the limits.
+  HWY_NOINLINE void Weigh(Floats most) {
+    constexpr size_t kMostUnits = 8;  // Before the limits are brought up to date.
+    weighed_.resize(count_);
+    for (size_t first = 0; first < count_; first += kMostUnits) {
+      const size_t size = std::min(kMostUnits, count_ - first);
+      const Floats within = hn::Min(most, limits());
+      Lanes scores[kMostUnits];
+      Weigher::Pair pairs[kMostUnits * kLanes];
+      size_t count = 0;
+      for (size_t i = 0; i < size; ++i) {
+        scores[i].Set(Splat(kNoLimit));
+        unsigned lanes =
+            MaskBits(lows_[first + i].Get() <= within) & lanes_to_weigh_ & ~weighed_[first + i];
+        weighed_[first + i] |= lanes;
+        const float* unit = weigher_.unit(slots_[first + i]);
+        for (; lanes != 0; lanes &= lanes - 1) {
+          const int lane = std::countr_zero(lanes);
+          pairs[count++] = {weigher_.row(lane), unit, &scores[i].values[lane]};
+        }
       }
-      if (run == 0) return;
-      Lanes scores[Weigher::kRun];
-      weigher_.Weigh({slots, run}, scores);
-      weighings_ += run;
-      for (size_t i = 0; i < run; ++i) {
+      weigher_.Weigh({pairs, count});
+      weighings_ += count;
+      for (size_t i = 0; i < size; ++i) {
         const Floats score = scores[i].Get();
         const Floats error = weigher_.Error(score);
-        Lanes& low = lows_[places[i]];
-        low.Set(hn::IfThenElse(lanes, score - error - group_.shortfalls(), low.Get()));
-        highs_.Offer(hn::IfThenElse(lanes, score + error, Splat(kNoLimit)));
+        Lanes& low = lows_[first + i];
+        low.Set(hn::IfThenElse(score < Splat(kNoLimit), score - error - group_.shortfalls(),
+                               low.Get()));
+        highs_.Offer(score + error);
       }
       Tighten(highs_.Get());
     }
   }
 
-  // Each lane's only contender as of the last Undecided(), or -1.
-  HWY_INLINE Ints sole_slots() const { return hn::ConvertTo(IntTag(), sole_slots_.Get()); }
-
   // Measures the lane's contenders exactly, or every unit if it has no scores.
   HWY_NOINLINE void Settle(int lane, Match* out) {
     const MatrixView codebook = tree_.codebook();
     const bool scored = group_.scored(lane) && tree_.bounds_anything();
-    Match* finalists = Reserve(finalists_, scored ? count_ : codebook.rows());
+    Match* finalists = Reserve(finalists_, scored ? count_ + 1 : codebook.rows());
     size_t count = 0;
-    for (size_t i = 0; scored && i < count_; ++i) {
-      finalists[count].unit = tree_.unit_of_slot()[slots_[i]];
-      count += lows_[i].values[lane] <= limits_.values[lane];
+    if (!scored) {
+      for (int32_t unit = 0; unit < codebook.rows(); ++unit) finalists[count++].unit = unit;
+    } else if (decided_slots_[0][lane] >= 0) {
+      for (int i = 0; i < k_; ++i)
+        finalists[count++].unit = tree_.unit_of_slot()[decided_slots_[i][lane]];
+    } else {
+      for (size_t i = 0; i < count_; ++i) {
+        finalists[count].unit = tree_.unit_of_slot()[slots_[i]];
+        count += lows_[i].values[lane] <= limits_.values[lane];
+      }
     }
-    for (; !scored && count < static_cast<size_t>(codebook.rows()); ++count)
-      finalists[count].unit = count;
 
     const float* row = group_.values(lane).data();
     for (Match& match : std::span(finalists, count)) {
@@ -169,12 +196,12 @@ class Contenders {
   const Group& group_;
   Weigher weigher_;
   size_t count_ = 0;
-  size_t weighed_ = 0;
   std::vector<int32_t> slots_;
   Buffer<Lanes> lows_;
   Lanes limits_{};
-  Lanes sole_slots_{};
-  Lanes weighed_lanes_{};
+  HWY_ALIGN int32_t decided_slots_[2][kLanes]{};
+  unsigned lanes_to_weigh_ = 0;
+  std::vector<unsigned> weighed_;  // For each contender, the lanes in which it has been.
   KthLowest highs_;
   std::vector<Match> finalists_;
   int64_t weighings_ = 0;

@@ -35,7 +35,7 @@ const TileTree& Searcher::TreeFor(size_t method) const {
 absl::StatusOr<Matches> Searcher::FindNearest(MatrixView rows, int k,
                                               const std::stop_token& stop) const {
   const auto tree_for = [&](size_t method) -> const TileTree& { return TreeFor(method); };
-  const TileTree& tree = TreeFor(ChooseMethod(methods_, rows, codebook_.rows(), k, 1, tree_for));
+  const TileTree& tree = TreeFor(ChooseMethod(methods_, {rows, codebook_.rows(), k}, tree_for));
   Matches matches = Matches::Uninitialized(rows.rows(), k);
   ParallelFor(rows.rows(), ChunkRows(tree.frame()), [&](int64_t begin, int64_t end) {
     if (stop.stop_requested()) return;

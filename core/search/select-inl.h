@@ -8,6 +8,7 @@
 
 #include <span>
 
+#include "core/base/limits.h"
 #include "core/search/score-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -78,6 +79,27 @@ HWY_INLINE Ints LowestSlots(const Scores& scores) {
     }
   }
   return slots;
+}
+
+// Each lane's only slot with a score of at most its limit, or -1 if it has several or none.
+HWY_INLINE Ints SoleSlots(const Scores& scores, Floats limits) {
+  // Each such slot adds its number and this much, so one alone gives a sum below twice this.
+  constexpr float kMark = 1 << 22;
+  static_assert(kMaxUnits <= kMark);
+  Floats total = Splat(0);
+  for (size_t t = 0; t < scores.tiles.size(); ++t) {
+    const LaneMask reached = scores.values[t].lowest.Get() <= limits;
+    if (!Any(reached)) continue;
+    Floats sums[4] = {hn::IfThenElseZero(reached, Splat(scores.tiles[t] * kTile)), total, Splat(0),
+                      Splat(0)};
+    SOM_UNROLL for (int i = 0; i < kTile; ++i) {
+      Floats& sum = sums[i % 4];
+      sum = hn::IfThenElse(scores.values[t].slots[i].Get() <= limits, sum + Splat(kMark + i), sum);
+    }
+    total = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  }
+  const LaneMask sole = hn::And(total > Splat(0), total < Splat(2 * kMark));
+  return hn::NearestInt(hn::IfThenElse(sole, total - Splat(kMark), Splat(-1)));
 }
 
 // Of the balls whose centres were scored, lists those that some lane reaches within its distance.

@@ -12,7 +12,9 @@ namespace som {
 namespace {
 
 // Up to this many tiles, scoring them all is cheaper than choosing among them.
-constexpr int64_t kFewTiles = 4;
+constexpr int64_t kFewTiles = 10;
+// Where rows are sorted and have limits anyway, another level pays sooner.
+constexpr int64_t kFewTilesOfCenters = 4;
 
 void Partition(MatrixView placed, std::span<int32_t> members) {
   const int64_t size = std::ssize(members);
@@ -62,7 +64,9 @@ TileTree::TileTree(std::shared_ptr<const Frame> frame, MatrixView codebook,
   if (units.any_unbounded) stretch_ = 2.01F;
   AddLevel(std::move(units.vectors), {});
 
-  for (int64_t run = kTile; bounds_anything_ && levels_.back().count > kFewTiles; run *= kTile) {
+  for (int64_t run = kTile;
+       bounds_anything_ && levels_.back().count > (run == kTile ? kFewTiles : kFewTilesOfCenters);
+       run *= kTile) {
     const MatrixView all = levels_[0].placed;
     Matrix centers = Matrix::Uninitialized(levels_.back().count, all.cols());
     Buffer<float> radii(RoundUp(centers.rows(), kTile), 0);

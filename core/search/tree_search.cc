@@ -49,7 +49,8 @@ class GroupSearch {
     ahead_.Fetch(kLanes * frame_.features());
 
     const Ints earlier = hn::Load(IntTag(), group_.slots());
-    const Ints sole = measure ? hn::Set(IntTag(), -1) : contenders_.sole_slots();
+    const Ints sole =
+        measure ? hn::Set(IntTag(), -1) : hn::Load(IntTag(), contenders_.sole_slots());
     HWY_ALIGN int32_t sole_slots[kLanes];
     hn::Store(sole, IntTag(), sole_slots);
     unsigned lanes = (1U << size) - 1;
@@ -80,7 +81,7 @@ class GroupSearch {
 
   int64_t work() const {
     return scored_tiles_ * kTile * (frame_.words() + 5) +
-           contenders_.weighings() * (2 * frame_.features() + 40) +
+           contenders_.weighings() * (3 * frame_.features() + 600) +
            contenders_.measurings() * (frame_.features() + 100) * kLanes;
   }
 
@@ -90,14 +91,15 @@ class GroupSearch {
   // Returns whether it had to weigh.
   HWY_INLINE bool Narrow() {
     contenders_.Clear();
-    if (on_axes_ && Any(group_.scored())) contenders_.PrepareToWeigh(group_.scored());
+    if (on_axes_) contenders_.PrepareToWeigh(group_.scored());
     const std::span<const int32_t> first_tiles = FirstTiles();
     Scores scores = ScoreTiles(0, first_tiles, Reserve(scores_, first_tiles.size()));
     SetLimits(scores);
     if (prunes()) {
       scores = ScoreReachedTiles(first_tiles.size());
-      if (!on_axes_) SetLimits(scores);
+      SetLimits(scores);
     }
+    if (query_.k == 1 && !on_axes_ && !weighed_ && contenders_.DecideOutright(scores)) return false;
     contenders_.Admit(scores, contenders_.limits());
 
     if (!on_axes_) {
@@ -106,7 +108,7 @@ class GroupSearch {
       if (!Any(undecided) || !frame_.squared()) return false;
       contenders_.PrepareToWeigh(undecided);
     }
-    contenders_.Weigh();
+    contenders_.Weigh(contenders_.limits());
     contenders_.Undecided();
     return true;
   }
@@ -116,8 +118,9 @@ class GroupSearch {
     const Floats kth = KthScore(scores, tree_.levels()[0].slacks.data(), query_.k) + bases;
     if (on_axes_) {
       // The units with the lowest scores are likely to give the lowest limits.
-      contenders_.Admit(scores, hn::Min(kth, contenders_.limits()));
-      contenders_.Weigh();
+      const Floats most = hn::Min(kth - group_.shortfalls(), contenders_.limits());
+      contenders_.Admit(scores, most);
+      contenders_.Weigh(most);
     } else {
       const auto [factor, floor] = frame_.slack();
       contenders_.Tighten(kth + hn::MulAdd(bases, Splat(factor), Splat(floor)));

@@ -41,8 +41,13 @@ std::unique_ptr<TileTree> WinnerTracker::Prepare(MatrixView codebook, int k) {
     return *trees[method];
   };
   if (review) {
-    const int64_t passes_left = std::max<int64_t>(1, passes_ - passes_done_);
-    const size_t method = ChooseMethod(methods_, rows_, codebook.rows(), k, passes_left, tree_for);
+    // The first choice is for all passes, and a later one for those until the next review.
+    Workload workload{rows_, codebook.rows(), k, std::max<int64_t>(1, passes_ - passes_done_)};
+    if (passes_done_ > 0) {
+      workload.passes = std::min(workload.passes, passes_done_);
+      workload.encoded = method_;
+    }
+    const size_t method = ChooseMethod(methods_, workload, tree_for);
     if (method != method_) {
       kept_chunks_.clear();
       kept_bytes_ = 0;
@@ -113,6 +118,7 @@ absl::Status WinnerTracker::Update(MatrixView codebook, MoveSink sink,
                                    const std::stop_token& stop) {
   const auto report = [&](int64_t first_row, std::span<const int32_t> rows,
                           MatrixSpan<const Match> found) {
+    for (const int32_t row : rows) __builtin_prefetch(&winners_[first_row + row]);
     Buffer<Move> moves(rows.size());
     size_t count = 0;
     for (size_t i = 0; i < rows.size(); ++i) {

@@ -1,14 +1,13 @@
 #include "core/train/batch.h"
 
 #include <algorithm>
-#include <atomic>
 #include <vector>
 
 #include "core/base/parallel.h"
-#include "core/map/smoother.h"
 #include "core/train/engine.h"
 #include "core/train/journal.h"
 #include "core/train/rates.h"
+#include "core/train/updater.h"
 
 namespace som {
 namespace {
@@ -44,57 +43,6 @@ class Probes {
   MatrixView all_rows_;
   std::vector<int64_t> rows_;
   std::vector<int32_t> winners_;
-};
-
-// Turns per-unit sums into the next codebook.
-class Updater {
- public:
-  Updater(const Map& map, const SumsFormat& format, const ColumnSummary& summary)
-      : format_(format), summary_(summary), smoother_(map.grid, map.neighborhood, format.width()) {
-    for (const double scale : format.value_scales) unscale_.push_back(format.weight_scale / scale);
-  }
-
-  // Returns whether any value changed.
-  bool Update(const UnitSums& sums, double radius, const std::stop_token& stop, Matrix& codebook) {
-    const int64_t block = CeilDiv(1 << 14, sums.cols());
-    ParallelFor(sums.rows(), block, [&, values = smoother_.values()](int64_t begin, int64_t end) {
-      for (int64_t unit = begin; unit < end; ++unit) {
-        std::ranges::copy(sums.row(unit), &values(unit, 0));
-      }
-    });
-    smoother_.Smooth(radius, stop);
-    std::atomic<bool> changed = false;
-    ParallelFor(sums.rows(), block, [&, values = smoother_.values()](int64_t begin, int64_t end) {
-      bool any = false;
-      for (int64_t unit = begin; unit < end; ++unit) {
-        any |= Divide(&values(unit, 0), &codebook(unit, 0));
-      }
-      if (any) changed = true;
-    });
-    return changed;
-  }
-
- private:
-  bool Divide(const double* sums, float* unit) const {
-    // Below this a weight has lost its precision to underflow. Such a unit keeps its value.
-    constexpr double kLeastWeight = 1e-290;
-    bool changed = false;
-    for (int64_t j = 0; j < format_.features(); ++j) {
-      const double weight = sums[format_.WeightColumn(j)];
-      if (weight < kLeastWeight) continue;
-      // A mean lies within its column's range, and rounding must not take it out.
-      const auto mean = static_cast<float>(
-          std::min(std::max(sums[j] / weight * unscale_[j], summary_.least[j]), summary_.most[j]));
-      changed |= mean != unit[j];
-      unit[j] = mean;
-    }
-    return changed;
-  }
-
-  const SumsFormat& format_;
-  const ColumnSummary& summary_;
-  std::vector<double> unscale_;
-  Smoother smoother_;
 };
 
 }  // namespace

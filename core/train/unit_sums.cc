@@ -35,13 +35,7 @@ HWY_INLINE void MoveRow(const SumsFormat& format, const float* row, double weigh
       move(hn::IfThenZeroElse(hn::RebindMask(whole, missing), hn::Set(whole, mass)), features + j);
     }
   };
-  const hn::ScalableTag<double> wide;
-  const int64_t lanes = hn::Lanes(wide);
-  int64_t j = 0;
-  for (; j + lanes <= features; j += lanes) move_values(wide, j);
-  const hn::CappedTag<double, 2> pair;
-  for (; j + 1 < features && lanes > 1; j += 2) move_values(pair, j);
-  if (j < features) move_values(hn::CappedTag<double, 1>(), j);
+  ForEachVector<double>(features, move_values);
 
   if (weight_per_feature) return;
   // Unsigned, since one thread's share of the sums may wrap around.
@@ -51,7 +45,7 @@ HWY_INLINE void MoveRow(const SumsFormat& format, const float* row, double weigh
 
 void MoveAll(const SumsFormat& format, MatrixView rows, std::span<const double> weights,
              std::span<const Move> moves, MatrixSpan<int64_t> sums) {
-  constexpr int64_t kAhead = 12;
+  constexpr int64_t kAhead = 24;
   const size_t bytes = std::min<int64_t>(rows.cols(), 64) * sizeof(float);
   for (int64_t i = -kAhead; i < std::ssize(moves); ++i) {
     if (i + kAhead < std::ssize(moves)) PrefetchBytes(&rows(moves[i + kAhead].row, 0), bytes);

@@ -124,7 +124,7 @@ Method Chosen(const Matrix& rows, const Matrix& codebook) {
     const auto frame = std::make_shared<Frame>(Measure{}, methods[i], rows);
     return *(tree = std::make_unique<TileTree>(frame, codebook, CompactOrder(*frame, codebook)));
   };
-  return methods[ChooseMethod(methods, rows, codebook.rows(), 1, 20, tree_for)];
+  return methods[ChooseMethod(methods, {rows, codebook.rows(), 1, 20}, tree_for)];
 }
 
 TEST(MethodChoice, FollowsTheData) {
