@@ -5,6 +5,7 @@ suites:
   packages   one epoch beside XPySom, somoclu and MiniSom
   real       real data from Debian, beside NumPy and with default options
   scaling    more rows, one thread, other options, and peak memory
+  sequential row-by-row training beside pyFlowSOM (run it alone)
 """
 
 import argparse
@@ -16,7 +17,7 @@ from harness import PROGRAMS, THREADS, processor
 from threadpoolctl import threadpool_info, threadpool_limits
 from workloads import Settings
 
-SUITES = ("batch", "packages", "real", "scaling")
+SUITES = ("batch", "packages", "real", "scaling", "sequential")
 
 
 def command_line() -> argparse.ArgumentParser:

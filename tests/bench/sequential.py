@@ -10,9 +10,11 @@ from functools import partial
 
 import numpy as np
 import pyFlowSOM
-from harness import Rows, Server, Table, best_of, clusters, quantization_error, sample, serve
+from harness import Rows, Server, Table, best_of, quantization_error, sample, serve
+from workloads import Settings, clustered
 
-ROWS, FEATURES, SIDE = 100_000, 32, 20
+SIDE = 20
+WORKLOADS = (clustered("pass", 100_000, 32, SIDE),)
 MORE_PASSES = 4
 # Both get these radii and rates. Its rate falls in a straight line, and ours by a constant factor.
 RADIUS, RATES = 11, (0.05, 0.01)
@@ -37,42 +39,44 @@ def run_peer(rows: Rows, start: Rows, metric: int) -> tuple[float, Rows]:
     return best_of(2, lambda: train(nodes=np.asfortranarray(start, np.float64)))
 
 
-def time_ours(server: Server, command: list[str], radius: int, passes: int) -> float:
-    fall = math.log(RATES[0] / RATES[1]) / (passes * ROWS)
+def time_ours(server: Server, command: list[str], radius: int, passes: int, rows: int) -> float:
+    fall = math.log(RATES[0] / RATES[1]) / (passes * rows)
     phase = f"{passes}:{radius}:0:{RATES[0]}:exponential:{fall}"
     return best_of(5, partial(server.som, "train", *command, "--phase", phase))[0]
 
 
 def against(peer: float, ours: float) -> tuple[str, str]:
+    if ours <= 0:  # A difference that is lost in the noise, on a trial's few rows.
+        return "", ""
     return f"{ours * 1e3:.0f} ms", f"{peer / ours:.1f}x"
 
 
-def main() -> None:
-    rows = clusters(ROWS, FEATURES)
+def race(server: Server, rows: Rows) -> None:
     start = sample(rows, SIDE * SIDE)
     gaps = np.random.default_rng(1).random(rows.shape) < 0.1
-    peers = {metric: run_peer(rows, start, metric) for metric in {race[-1] for race in RACES}}
-    with serve() as server:
-        server.add_dataset("rows", rows)
-        server.add_dataset("holes", np.where(gaps, np.float32("nan"), rows))
-        shared = ["--map", "raced", "--size", f"{SIDE}x{SIDE}", "--lattice", "rect"]
-        shared += ["--normalize", "none", "--order", "random"]
-        shared += ["--init-from", str(server.save("start", start))]
-        table = Table("", "pyFlowSOM", "Pass", "Faster", "Command", "Faster", "QE", "Its QE")
-        for name, dataset, flags, radius, metric in RACES:
-            command = [dataset, *shared, *flags.split()]
-            longer = time_ours(server, command, radius, 1 + MORE_PASSES)
-            whole = time_ours(server, command, radius, 1)
-            each = (longer - whole) / MORE_PASSES
-            peer, theirs = peers[metric]
-            errors = [
-                "" if "--metric" in flags else f"{quantization_error(rows, codebook):.3f}"
-                for codebook in (server.codebook("raced"), theirs)
-            ]
-            table.row(
-                name, f"{peer * 1e3:.0f} ms", *against(peer, each), *against(peer, whole), *errors
-            )
+    peers = {metric: run_peer(rows, start, metric) for metric in {each[-1] for each in RACES}}
+    server.add_dataset("rows", rows)
+    server.add_dataset("holes", np.where(gaps, np.float32("nan"), rows))
+    shared = ["--map", "raced", "--size", f"{SIDE}x{SIDE}", "--lattice", "rect"]
+    shared += ["--normalize", "none", "--order", "random"]
+    shared += ["--init-from", str(server.save("start", start))]
+    table = Table("", "pyFlowSOM", "Pass", "Faster", "Command", "Faster", "QE", "Its QE")
+    for name, dataset, flags, radius, metric in RACES:
+        command = [dataset, *shared, *flags.split()]
+        longer = time_ours(server, command, radius, 1 + MORE_PASSES, len(rows))
+        whole = time_ours(server, command, radius, 1, len(rows))
+        each = (longer - whole) / MORE_PASSES
+        peer, theirs = peers[metric]
+        errors = [
+            "" if "--metric" in flags else f"{quantization_error(rows, codebook):.3f}"
+            for codebook in (server.codebook("raced"), theirs)
+        ]
+        table.row(
+            name, f"{peer * 1e3:.0f} ms", *against(peer, each), *against(peer, whole), *errors
+        )
 
 
-if __name__ == "__main__":
-    main()
+def run(settings: Settings) -> None:
+    for _, rows in settings.chosen(WORKLOADS):
+        with serve(programs=settings.programs) as server:
+            race(server, rows)
