@@ -46,20 +46,10 @@ int64_t ChunkRows(const Frame& frame) {
   return std::clamp<int64_t>(by_size / kPanel * kPanel, kPanel, 1 << 16);
 }
 
-bool UsesSlots(const TileTree& tree) {
-  return tree.bounds_anything() && (tree.levels().size() > 1 || tree.frame().method().axes > 0);
-}
-
 void Arrange(const TileTree& tree, RowPanels& panels, const std::stop_token& stop) {
-  if (!UsesSlots(tree)) return;
-  const auto improve = [&](size_t level) {
-    ForEachTask(tree, panels, stop,
-                [&](Positions positions) { GuessSlots(tree, level, positions); });
-    panels.SortBySlot(tree.codebook().rows());
-  };
-  if (tree.levels().size() > 1) improve(1);
-  // Where weighing is dear, it pays to bring together the rows of each unit, not just of each tile.
-  if (tree.frame().method().axes > 0) improve(0);
+  if (!tree.prunes()) return;
+  ForEachTask(tree, panels, stop, [&](Positions positions) { GuessSlots(tree, positions); });
+  panels.SortBySlot(tree.codebook().rows());
 }
 
 void SearchChunk(const TileTree& tree, Query query, RowPanels& panels, MatchSink sink,
@@ -96,15 +86,18 @@ size_t ChooseMethod(std::span<const Method> methods, const Workload& workload,
   const auto features = static_cast<double>(rows.cols());
   if (methods.size() == 1 || rows.rows() < 16 * kTrialRows) return methods.size() - 1;
 
+  const auto encoding = [&, count = rows.rows()](size_t i) {
+    // Fitting axes is like projecting 5,000 rows.
+    return features * (count * (48.0 + methods[i].axes) + 5'000.0 * methods[i].axes);
+  };
   const Matrix sample = EvenlySpacedRows(rows, kTrialRows);
   size_t best = methods.size() - 1;
   double least = std::numeric_limits<double>::infinity();
   for (size_t i = 0; i < methods.size(); ++i) {
     const int axes = methods[i].axes;
     const double words = methods[i].precision == Precision::kInt16 ? features / 2 : features;
-    // Fitting axes is like projecting 5,000 rows. A change of method may have to be undone.
-    const double encoding = features * (rows.rows() * (24.0 + axes) + 5'000.0 * axes);
-    const double preparing = i == encoded ? 0 : encoded ? 2 * encoding : encoding;
+    // A change of method may have to be undone.
+    const double preparing = i == encoded ? 0 : encoding(i) + (encoded ? encoding(*encoded) : 0);
     // Even a tree that prunes well scores about this many units on all columns.
     const auto all = static_cast<double>(units);
     const double at_best =

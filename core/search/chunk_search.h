@@ -15,9 +15,6 @@ namespace som {
 // How many rows to encode, sort and search together.
 int64_t ChunkRows(const Frame& frame);
 
-// Whether the order of the rows and their slots make any difference to the search.
-bool UsesSlots(const TileTree& tree);
-
 // Finds good slots for rows whose winners are not known, and sorts by them.
 void Arrange(const TileTree& tree, RowPanels& panels, const std::stop_token& stop);
 

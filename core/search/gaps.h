@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "core/base/matrix.h"
 
@@ -16,22 +15,30 @@ class Gaps {
  public:
   Gaps() = default;
   // `counts` has each row's number of NaN values, or kUnbounded.
-  Gaps(MatrixView rows, Buffer<int32_t> counts);
+  Gaps(MatrixView rows, std::span<const int32_t> counts);
 
   // Whether every count is 0.
-  bool none() const { return counts_.empty(); }
-  int32_t count(int64_t row) const { return none() ? 0 : counts_[row]; }
+  bool none() const { return rows_.empty(); }
+  int32_t count(int64_t row) const { return none() ? 0 : rows_[row].count; }
   // Needs count(row) > 0.
   std::span<const int32_t> columns(int64_t row) const {
-    return std::span(columns_).subspan(starts_[row], counts_[row]);
+    return std::span(columns_).subspan(rows_[row].start, rows_[row].count);
   }
-  int64_t bytes() const {
-    return sizeof(int32_t) * (counts_.size() + starts_.size() + columns_.size());
+  int64_t bytes() const { return std::span(rows_).size_bytes() + std::span(columns_).size_bytes(); }
+
+  // The second should follow the first after a while.
+  void PrefetchCount(int64_t row) const { __builtin_prefetch(&rows_[row]); }
+  void PrefetchColumns(int64_t row) const {
+    __builtin_prefetch(columns_.data() + rows_[row].start);
   }
 
  private:
-  Buffer<int32_t> counts_;
-  Buffer<uint32_t> starts_;
+  struct Row {
+    int32_t count;
+    int32_t start;  // A chunk has fewer than 2^31 values.
+  };
+
+  Buffer<Row> rows_;
   Buffer<int32_t> columns_;
 };
 

@@ -32,6 +32,12 @@ class Group {
   HWY_INLINE void Load(int64_t first) {
     first_ = first;
     record_ = panels_.record(first);
+    // These streams are too slow for the processor to follow by itself.
+    const int64_t next = std::min(first + 2 * kPanel, panels_.size() - 1) / kPanel * kPanel;
+    PrefetchBytes(panels_.record(next),
+                  std::min<int64_t>(tree_.frame().record_size(), 40) * sizeof(float) * kPanel);
+    hwy::Prefetch(&panels_.rows()[next]);
+    hwy::Prefetch(&panels_.slots()[next]);
     const int64_t size = std::min<int64_t>(kLanes, panels_.size() - first);
     scored_.Set(hn::IfThenElseZero(hn::FirstN(FloatTag(), size), Splat(1)));
     shortfalls_.Set(Splat(0));
@@ -62,6 +68,11 @@ class Group {
   HWY_NOINLINE void LoadGaps() {
     const Frame& frame = tree_.frame();
     gap_columns_.clear();
+    const std::span<const int32_t> later = panels_.rows().subspan(first_ + kLanes);
+    for (size_t i = 0; i < std::min<size_t>(2 * kLanes, later.size()); ++i) {
+      i < kLanes ? panels_.gaps().PrefetchColumns(later[i])
+                 : panels_.gaps().PrefetchCount(later[i]);
+    }
     for (int lane = 0; lane < kLanes; ++lane) {
       const int32_t count = panels_.gaps().count(row(lane));
       if (count == kUnbounded || count == frame.features()) scored_.values[lane] = 0;

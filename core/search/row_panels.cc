@@ -73,7 +73,7 @@ RowPanels::RowPanels(const Frame& frame, MatrixView rows)
     HWY_DYNAMIC_DISPATCH(PackPanels)
     (records, order, panels_.span().Slice(first / kPanel, panels_.rows()));
   });
-  gaps_ = Gaps(rows, std::move(gap_counts));
+  gaps_ = Gaps(rows, gap_counts);
 }
 
 int64_t RowPanels::bytes() const {

@@ -72,11 +72,11 @@ class GroupSearch {
     return count;
   }
 
-  void Guess(int64_t first, size_t level) {
+  void Guess(int64_t first) {
     group_.Load(first);
-    const std::span<const int32_t> tiles = level == 0 ? FirstTiles() : tree_.AllTiles(level);
-    const Ints slots = LowestSlots(ScoreTiles(level, tiles, Reserve(center_scores_, tiles.size())));
-    hn::Store(slots * hn::Set(IntTag(), level == 0 ? 1 : kTile), IntTag(), group_.slots());
+    const std::span<const int32_t> tiles = tree_.AllTiles(1);
+    const Ints nearest = LowestSlots(ScoreTiles(1, tiles, Reserve(center_scores_, tiles.size())));
+    hn::Store(nearest * hn::Set(IntTag(), kTile), IntTag(), group_.slots());
   }
 
   int64_t work() const {
@@ -86,8 +86,6 @@ class GroupSearch {
   }
 
  private:
-  bool prunes() const { return tree_.levels().size() > 1; }
-
   // Returns whether it had to weigh.
   HWY_INLINE bool Narrow() {
     contenders_.Clear();
@@ -95,7 +93,7 @@ class GroupSearch {
     const std::span<const int32_t> first_tiles = FirstTiles();
     Scores scores = ScoreTiles(0, first_tiles, Reserve(scores_, first_tiles.size()));
     SetLimits(scores);
-    if (prunes()) {
+    if (tree_.prunes()) {
       scores = ScoreReachedTiles(first_tiles.size());
       SetLimits(scores);
     }
@@ -128,7 +126,7 @@ class GroupSearch {
   }
 
   HWY_INLINE std::span<const int32_t> FirstTiles() {
-    if (!prunes()) return tree_.AllTiles(0);
+    if (!tree_.prunes()) return tree_.AllTiles(0);
     int32_t* tiles = Reserve(tiles_, kLanes);
     const int32_t* slots = group_.slots();
     const Ints lane_tiles =
@@ -212,10 +210,10 @@ int64_t Search(const TileTree& tree, Query query, Positions positions, MatchSink
   return search.work();
 }
 
-void Guess(const TileTree& tree, size_t level, Positions positions) {
+void Guess(const TileTree& tree, Positions positions) {
   GroupSearch search(tree, {}, positions.panels);
   for (int64_t first = positions.begin; first < positions.end; first += kLanes) {
-    search.Guess(first, level);
+    search.Guess(first);
   }
 }
 
@@ -232,8 +230,8 @@ int64_t SearchTree(const TileTree& tree, Query query, Positions positions, Match
   return HWY_DYNAMIC_DISPATCH(Search)(tree, query, positions, sink);
 }
 
-void GuessSlots(const TileTree& tree, size_t level, Positions positions) {
-  HWY_DYNAMIC_DISPATCH(Guess)(tree, level, positions);
+void GuessSlots(const TileTree& tree, Positions positions) {
+  HWY_DYNAMIC_DISPATCH(Guess)(tree, positions);
 }
 
 }  // namespace som

@@ -37,8 +37,7 @@ struct Positions {
 // done, in operations on a vector of rows.
 int64_t SearchTree(const TileTree& tree, Query query, Positions positions, MatchSink sink);
 
-// At level 1, moves each slot to the tile whose centre is nearest. At level 0, moves it to a unit
-// with a low score in or near its tile.
-void GuessSlots(const TileTree& tree, size_t level, Positions positions);
+// Moves each slot to the tile whose centre is nearest. Needs a tree that prunes.
+void GuessSlots(const TileTree& tree, Positions positions);
 
 }  // namespace som

@@ -41,10 +41,10 @@ std::unique_ptr<TileTree> WinnerTracker::Prepare(MatrixView codebook, int k) {
     return *trees[method];
   };
   if (review) {
-    // The first choice is for all passes, and a later one for those until the next review.
+    // The first choice is for all passes, and a later one for about as many as it can foresee.
     Workload workload{rows_, codebook.rows(), k, std::max<int64_t>(1, passes_ - passes_done_)};
     if (passes_done_ > 0) {
-      workload.passes = std::min(workload.passes, passes_done_);
+      workload.passes = std::min(workload.passes, 2 * passes_done_ - 1);
       workload.encoded = method_;
     }
     const size_t method = ChooseMethod(methods_, workload, tree_for);
@@ -77,13 +77,13 @@ bool WinnerTracker::MovedFar(const TileTree& tree) {
 absl::Status WinnerTracker::Search(MatrixView codebook, Query query, ChunkSink sink,
                                    const std::stop_token& stop) {
   const std::unique_ptr<TileTree> tree = Prepare(codebook, query.k);
-  const bool guess = MovedFar(*tree) && UsesSlots(*tree);
+  const bool guess = MovedFar(*tree) && tree->prunes();
   if (query.report == Report::kNewWinners && (guess || !slots_are_winners_))
     query.report = Report::kWinners;
   // Rows with one winner mostly move on together, so where they are cheap they are sorted less
   // often.
-  const bool sort = UsesSlots(*tree) && (IsReview(passes_done_) || passes_done_ % 4 == 0 ||
-                                         tree->frame().words() * codebook.rows() > 20'000);
+  const bool sort = tree->prunes() && (IsReview(passes_done_) || passes_done_ % 4 == 0 ||
+                                       tree->frame().words() * codebook.rows() > 50'000);
   const int64_t chunk_rows = ChunkRows(tree->frame());
   ParallelFor(rows_.rows(), chunk_rows, [&](int64_t begin, int64_t end) {
     if (stop.stop_requested()) return;
@@ -98,7 +98,7 @@ absl::Status WinnerTracker::Search(MatrixView codebook, Query query, ChunkSink s
           return tree->slot_of_unit()[std::max(0, winners_[begin + row])];
         });
       }
-      if (sort || (!kept && UsesSlots(*tree))) panels.SortBySlot(codebook.rows());
+      if (sort || (!kept && tree->prunes())) panels.SortBySlot(codebook.rows());
     }
     SearchChunk(
         *tree, query, panels, [&](auto rows, auto found) { sink(begin, rows, found); }, stop);

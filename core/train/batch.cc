@@ -15,11 +15,8 @@ namespace {
 // The rows on which each epoch's error is measured.
 class Probes {
  public:
-  explicit Probes(MatrixView rows) : all_rows_(rows) {
-    const int64_t count = std::min<int64_t>(rows.rows(), 1024);
-    for (int64_t i = 0; i < count; ++i) rows_.push_back(i * rows.rows() / count);
-    winners_.resize(count);
-  }
+  explicit Probes(MatrixView rows)
+      : all_rows_(rows), rows_(ProbeRows(rows.rows())), winners_(rows_.size()) {}
 
   std::span<const int64_t> rows() const { return rows_; }
   std::span<int32_t> winners() { return winners_; }
