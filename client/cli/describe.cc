@@ -87,7 +87,7 @@ void AddTraining(const v1::Map& map, Lines& lines) {
 
 std::string DescribeGrid(const v1::Map& map) {
   const v1::TrainOptions& options = map.options();
-  const std::string grid =
+  std::string grid =
       SizeOf(map) + " " + WordFor(options.lattice()) + " " + WordFor(options.shape());
   if (options.grid_distance() <= v1::GRID_DISTANCE_EUCLIDEAN) return grid;
   return grid + ", " + WordFor(options.grid_distance()) + " distance";

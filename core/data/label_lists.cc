@@ -49,12 +49,13 @@ absl::StatusOr<std::vector<TextColumn>> ToColumns(const LabelLists& lists) {
     return Invalid("a list of %d labels needs too many columns; label with --mode vote or add1",
                    width);
   }
+  const std::string gap;
   std::vector<TextColumn> columns(width);
   for (int64_t place = 0; place < width; ++place) {
     TextColumnBuilder builder;
     for (int64_t i = 0; i < lists.items(); ++i) {
       const std::span<const int32_t> codes = lists.CodesOf(i);
-      builder.Add(place < std::ssize(codes) ? std::string_view(lists.names[codes[place]]) : "");
+      builder.Add(place < std::ssize(codes) ? lists.names[codes[place]] : gap);
     }
     columns[place] = std::move(builder).Finish();
   }

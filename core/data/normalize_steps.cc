@@ -1,6 +1,7 @@
 // What each fitted method does to a value, and how that is undone.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 
@@ -74,23 +75,34 @@ HWY_EXPORT(ApplyFormula);
 
 namespace {
 
-// The first limit that is not below `value`, or else the last. It has no branch to mispredict.
-int64_t PlaceOf(std::span<const double> limits, double value) {
-  int64_t first = 0;
-  for (int64_t count = std::ssize(limits); count > 1; count -= count / 2) {
-    first += limits[first + count / 2 - 1] < value ? count / 2 : 0;
+// Sets each value to convert(value, place), with the place of the first limit that is not below it,
+// or else the last. Many searches go in step and without branches, so their cache misses overlap.
+template <typename Convert>
+void ByPlace(std::span<const double> limits, std::span<double> values, Convert convert) {
+  constexpr size_t kAtOnce = 128;
+  for (size_t first = 0; first < values.size(); first += kAtOnce) {
+    const std::span<double> some = values.subspan(first, std::min(kAtOnce, values.size() - first));
+    std::array<int64_t, kAtOnce> places{};
+    for (int64_t count = std::ssize(limits); count > 1; count -= count / 2) {
+      const int64_t half = count / 2;
+      for (size_t i = 0; i < some.size(); ++i) {
+        places[i] += half * static_cast<int64_t>(limits[places[i] + half - 1] < some[i]);
+      }
+    }
+    for (size_t i = 0; i < some.size(); ++i) some[i] = convert(some[i], places[i]);
   }
-  return first;
 }
 
-double Rank(std::span<const double> limits, double value) {
-  if (std::isnan(value)) return value;
-  return static_cast<double>(PlaceOf(limits, value)) / std::max<size_t>(1, limits.size() - 1);
+void Rank(std::span<const double> limits, std::span<double> values) {
+  const double last = std::max<size_t>(1, limits.size() - 1);
+  ByPlace(limits, values,
+          [&](double value, int64_t place) { return std::isnan(value) ? value : place / last; });
 }
 
-double Equalize(std::span<const double> limits, double value) {
-  const int64_t bin = PlaceOf(limits.subspan(1), value);
-  return (bin + (value - limits[bin]) / (limits[bin + 1] - limits[bin])) / (limits.size() - 1);
+void Equalize(std::span<const double> limits, std::span<double> values) {
+  ByPlace(limits.subspan(1), values, [&](double value, int64_t bin) {
+    return (bin + (value - limits[bin]) / (limits[bin + 1] - limits[bin])) / (limits.size() - 1);
+  });
 }
 
 double UndoLog(double y) {
@@ -158,9 +170,9 @@ bool IsValid(const Normalization& steps) { return std::ranges::all_of(steps, IsV
 void Normalize(const Normalization& steps, std::span<double> values) {
   for (const NormalizeStep& step : steps) {
     if (step.method == NormalizeMethod::kHistD) {
-      for (double& value : values) value = Rank(step.parameters, value);
+      Rank(step.parameters, values);
     } else if (step.method == NormalizeMethod::kHistC) {
-      for (double& value : values) value = Equalize(step.parameters, value);
+      Equalize(step.parameters, values);
     } else if (step.method != NormalizeMethod::kNone) {
       HWY_DYNAMIC_DISPATCH(ApplyFormula)(step, values);
     }

@@ -11,16 +11,16 @@ namespace som {
 namespace {
 
 template <typename T>
-absl::StatusOr<Table> WithSlots(MatrixSpan<const T> numbers, std::span<const int64_t> slots,
-                                std::vector<Column> columns, std::vector<TextColumn> texts) {
-  const auto kept =
+std::shared_ptr<const MatrixOf<T>> CopySlots(MatrixSpan<const T> numbers,
+                                             std::span<const int64_t> slots) {
+  auto kept =
       std::make_shared<MatrixOf<T>>(MatrixOf<T>::Uninitialized(numbers.rows(), std::ssize(slots)));
   ParallelFor(numbers.rows(), CeilDiv(1 << 16, numbers.cols()), [&](int64_t begin, int64_t end) {
     for (int64_t row = begin; row < end; ++row) {
       for (int64_t j = 0; j < kept->cols(); ++j) (*kept)(row, j) = numbers(row, slots[j]);
     }
   });
-  return Table::Create(std::move(columns), kept->view(), kept, std::move(texts));
+  return kept;
 }
 
 }  // namespace
@@ -54,9 +54,11 @@ absl::StatusOr<Table> WithLabels(const Table& table, std::span<const int64_t> co
     texts.push_back(std::move(*label++));
   }
   const auto create = [&](auto numbers) {
-    return numbers.cols() == std::ssize(slots)
-               ? Table::Create(std::move(result), numbers, table.owner(), std::move(texts))
-               : WithSlots(numbers, slots, std::move(result), std::move(texts));
+    if (numbers.cols() == std::ssize(slots)) {
+      return Table::Create(std::move(result), numbers, table.owner(), std::move(texts));
+    }
+    const auto kept = CopySlots(numbers, slots);
+    return Table::Create(std::move(result), kept->view(), kept, std::move(texts));
   };
   return std::visit(create, table.numbers());
 }
