@@ -62,7 +62,7 @@ def make_rows(workload: Workload) -> torch.Tensor:
 
     def oblique(count: int) -> torch.Tensor:
         turn = torch.linalg.qr(torch.randn(workload.features, workload.features)).Q
-        return (torch.randn(count, workload.features) * deviations) @ turn
+        return torch.mm(torch.randn(count, workload.features) * deviations, turn)
 
     shares = torch.distributions.Dirichlet(torch.full((workload.clusters,), 5.0)).sample()
     labels = torch.multinomial(shares, workload.rows, replacement=True)
@@ -90,7 +90,7 @@ def epoch_seconds(train: Callable[[int], object]) -> float:
 
 def torch_winners(rows: torch.Tensor, units: torch.Tensor) -> torch.Tensor:
     norms = units.square().sum(1)
-    blocks = rows.split((1 << 28) // len(units))
+    blocks = torch.split(rows, (1 << 28) // len(units))
     return torch.cat([torch.addmm(norms, block, units.T, alpha=-2).argmin(1) for block in blocks])
 
 

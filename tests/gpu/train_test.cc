@@ -80,8 +80,9 @@ TEST_F(GpuTraining, GivesTheCpusMapWithGapsAMaskAndOtherGrids) {
 }
 
 TEST_F(GpuTraining, GivesTheCpusMapWhileStreaming) {
-  const Table table = CloudTable({.rows = 1'500'000, .cols = 4, .clusters = 9});
-  for (const char* mebibytes : {"8", "480"}) {
+  const Table table = CloudTable({.rows = 3'000'000, .cols = 4, .clusters = 9});
+  // Under the first cap no row stays on the device, and under the second some do.
+  for (const char* mebibytes : {"8", "520"}) {
     SCOPED_TRACE(mebibytes);
     CapMemory(mebibytes);
     ExpectTheCpusMap(table, Options(6, 7));
