@@ -65,19 +65,22 @@ Eigenpairs Assemble(const std::vector<Block>& basis, const Solver& solver, int c
   Eigenpairs pairs{.vectors = {count, size}};
   for (int k = 0; k < count; ++k) {
     pairs.values.push_back(std::max(0.0, solver.eigenvalues()[last - k]));
-    const std::span<double> vector = pairs.vectors.row(k);
-    double largest = 0;
-    for (int64_t j = 0; j < size; ++j) {
-      vector[j] = vectors(j, kWidth - 1 - k);
-      // Entries that are equal but for rounding must not decide the sign: the first one does.
-      if (std::abs(vector[j]) > std::abs(largest) * (1 + 1e-6)) largest = vector[j];
-    }
-    for (double& entry : vector) entry = largest < 0 ? -entry : entry;
+    for (int64_t j = 0; j < size; ++j) pairs.vectors(k, j) = vectors(j, kWidth - 1 - k);
+    Orient(pairs.vectors.row(k));
   }
   return pairs;
 }
 
 }  // namespace
+
+void Orient(std::span<double> vector) {
+  double largest = 0;
+  for (const double entry : vector) {
+    // Entries that are equal but for rounding must not decide the sign: the first one does.
+    if (std::abs(entry) > std::abs(largest) * (1 + 1e-6)) largest = entry;
+  }
+  for (double& entry : vector) entry = largest < 0 ? -entry : entry;
+}
 
 absl::StatusOr<Eigenpairs> LargestEigenpairs(int64_t size, SymmetricOperator multiply, int count,
                                              double tolerance, const std::stop_token& stop) {

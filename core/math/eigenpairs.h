@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <stop_token>
 #include <vector>
 
@@ -12,8 +13,11 @@ namespace som {
 
 struct Eigenpairs {
   std::vector<double> values;  // Falling.
-  MatrixOf<double> vectors;    // One a row, of length 1, its entry of largest magnitude positive.
+  MatrixOf<double> vectors;    // One a row, oriented, and of length 1 or 0.
 };
+
+// Flips the vector if need be, so that its entry of largest magnitude is positive.
+void Orient(std::span<double> vector);
 
 // How many vectors a SymmetricOperator gets at a time.
 inline constexpr int64_t kOperatorWidth = 8;

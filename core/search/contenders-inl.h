@@ -66,9 +66,7 @@ class Contenders {
       }
     }
     count_ = earlier == 0 ? count : earlier;
-    for (size_t i = count_; i < count; ++i) {
-      if (std::find(&slots_[0], &slots_[earlier], slots_[i]) == &slots_[earlier]) Keep(i, count_++);
-    }
+    if (earlier > 0) AppendNew(count);
   }
 
   // For k = 1, a quicker way than Admit and Undecided. Fails unless every scored lane is decided.
@@ -186,9 +184,17 @@ class Contenders {
   int64_t measurings() const { return measurings_; }
 
  private:
-  void Keep(size_t from, size_t to) {
-    slots_[to] = slots_[from];
-    lows_[to] = lows_[from];
+  // Of the entries from count_ to `end`, keeps those that are not contenders already.
+  void AppendNew(size_t end) {
+    const size_t earlier = count_;
+    uint8_t* present = Reserve(present_, tree_.codebook().rows());
+    for (size_t i = 0; i < earlier; ++i) present[slots_[i]] = 1;
+    for (size_t i = earlier; i < end; ++i) {
+      slots_[count_] = slots_[i];
+      lows_[count_] = lows_[i];
+      count_ += 1 - present[slots_[i]];
+    }
+    for (size_t i = 0; i < earlier; ++i) present[slots_[i]] = 0;
   }
 
   const TileTree& tree_;
@@ -198,6 +204,7 @@ class Contenders {
   size_t count_ = 0;
   std::vector<int32_t> slots_;
   Buffer<Lanes> lows_;
+  std::vector<uint8_t> present_;  // By slot; all 0 between calls.
   Lanes limits_{};
   HWY_ALIGN int32_t decided_slots_[2][kLanes]{};
   unsigned lanes_to_weigh_ = 0;

@@ -56,6 +56,20 @@ HWY_INLINE Floats KthScore(const Scores& scores, const float* tile_slacks, int k
     }
     return lowest;
   }
+  if (k == 2) {  // As below, but in registers: every quality pass comes here.
+    Floats lowest = Splat(kNoLimit);
+    Floats second = lowest;
+    for (size_t t = 0; t < scores.tiles.size(); ++t) {
+      if (!Any(scores.values[t].lowest.Get() < second)) continue;
+      const Floats slack = Splat(tile_slacks[scores.tiles[t]]);
+      SOM_UNROLL for (const Lanes& slot : scores.values[t].slots) {
+        const Floats score = slot.Get() + slack;
+        second = hn::Min(second, hn::Max(lowest, score));
+        lowest = hn::Min(lowest, score);
+      }
+    }
+    return second;
+  }
   KthLowest kth(k);
   kth.Clear();
   for (size_t t = 0; t < scores.tiles.size(); ++t) {

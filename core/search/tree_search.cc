@@ -54,8 +54,9 @@ class GroupSearch {
     HWY_ALIGN int32_t sole_slots[kLanes];
     hn::Store(sole, IntTag(), sole_slots);
     unsigned lanes = (1U << size) - 1;
-    if (query_.report == Report::kNewWinners)
+    if (query_.report == Report::kNewWinners) {
       lanes &= MaskBits(hn::RebindMask(FloatTag(), sole != earlier));
+    }
     int64_t count = 0;
     for (; lanes != 0; lanes &= lanes - 1, ++count, matches += query_.k) {
       const int lane = std::countr_zero(lanes);

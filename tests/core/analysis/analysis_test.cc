@@ -2,6 +2,7 @@
 
 #include "core/analysis/projector.h"
 #include "core/analysis/umatrix.h"
+#include "core/math/sample.h"
 #include "gmock/gmock.h"
 #include "tests/core/support/reference.h"
 
@@ -79,6 +80,18 @@ TEST(Quality, HasAMedianAndCountsDiagonalsAsAsked) {
   EXPECT_EQ(quality.median_quantization_error, 3);
   EXPECT_EQ(quality.topographic_error, 0.25);
   EXPECT_EQ(MeasureQuality(map, matches, Adjacency::kWithDiagonals).topographic_error, 0);
+}
+
+TEST(Quality, HasTheMedianOfManyRowsEvenIfASampleMisleads) {
+  constexpr int64_t kRows = 40'000;
+  Matches matches(kRows, 2);
+  for (int64_t i = 0; i < kRows; ++i) matches(i, 0).distance = i * 7 % kRows;
+  const Map map = EvenMap({{2, 2}});
+  EXPECT_EQ(MeasureQuality(map, matches, {}).median_quantization_error, 19'999.5);
+
+  for (int64_t i = 0; i < kRows; ++i) matches(i, 0).distance = 5;
+  for (int64_t i = 0; i < 4096; ++i) matches(SpreadRow(i, 4096, kRows), 0).distance = 1;
+  EXPECT_EQ(MeasureQuality(map, matches, {}).median_quantization_error, 5);
 }
 
 TEST(UMatrix, IsTheToolboxs) {

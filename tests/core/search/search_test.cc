@@ -39,7 +39,7 @@ TEST_P(HardSearch, IsExactWithEveryMethodAndSimdTarget) {
   for (const HardInput& input : HardInputs(size.rows, size.units, size.features)) {
     for (const bool masked : {false, true}) {
       const Measure measure{metric, masked ? HardMask(size.features) : std::vector<double>()};
-      const int k = std::min<int64_t>(size.units, std::array{1, 2, 1, 5, 20}[round++ % 5]);
+      const int k = std::min<int64_t>(size.units, std::array{1, 2, 1, 5, 2, 20, 70}[round++ % 7]);
       SCOPED_TRACE(input.name + (masked ? ", masked, k = " : ", k = ") + std::to_string(k));
       Matches first;
       ForEachSimdTarget([&] {

@@ -138,6 +138,15 @@ TEST(PrincipalAxes, AreFoundInShiftedRotatedData) {
   ExpectFindsKnownAxes(400, 300);
 }
 
+TEST(PrincipalAxes, AreFoundFromASampleOfManyRows) {
+  const Matrix rows = Cloud({.rows = 300'000, .cols = 8, .decay = 1});
+  const Eigenpairs axes = AxesOf(rows);
+  for (int k = 0; k < 3; ++k) {
+    EXPECT_NEAR(axes.values[k] * (k + 1) * (k + 1), 1, 0.01);
+    EXPECT_NEAR(axes.vectors(k, k), 1, 1e-3);
+  }
+}
+
 TEST(PrincipalAxes, AreFoundInAFewVeryWideRows) { ExpectFindsKnownAxes(56, 186'480); }
 
 TEST(PrincipalAxes, AreEigenvectorsOfThePlainCovarianceOfFullRankData) {
