@@ -15,6 +15,16 @@
 HWY_BEFORE_NAMESPACE();
 namespace som::HWY_NAMESPACE {
 
+// The distance for a computed score between vectors near one of this `length`. It allows for the
+// rounding of the sums, for that of placing the vectors, and for underflow.
+HWY_INLINE float SafeDistance(Metric metric, float score, float length, int64_t columns) {
+  if (metric == Metric::kEuclidean || metric == Metric::kCosine) {
+    score = std::sqrt(score);
+    length = std::sqrt(length);
+  }
+  return score * (1 + (columns + 32) * 0x1p-24F) + length * 1e-6F + 1e-14F;
+}
+
 float Enclose(Metric metric, MatrixView vectors, std::span<float> center) {
   const FloatTag tag;
   for (int64_t j = 0; j < vectors.cols(); j += hn::Lanes(tag)) {
@@ -26,13 +36,17 @@ float Enclose(Metric metric, MatrixView vectors, std::span<float> center) {
   for (int64_t i = 0; i < vectors.rows(); ++i) {
     farthest = std::max(farthest, ScoreBetween(metric, vectors.row(i), center));
   }
-  float reach = Length(metric, center);
-  if (metric == Metric::kEuclidean || metric == Metric::kCosine) {
-    farthest = std::sqrt(farthest);
-    reach = std::sqrt(reach);
+  return SafeDistance(metric, farthest, Length(metric, center), vectors.cols());
+}
+
+float Longest(Metric metric, MatrixView before, MatrixView after) {
+  float move = 0;
+  float length = 0;
+  for (int64_t i = 0; i < after.rows(); ++i) {
+    move = std::max(move, ScoreBetween(metric, before.row(i), after.row(i)));
+    length = std::max(length, Length(metric, after.row(i)));
   }
-  // Allows for the rounding of the sums, for that of placing the vectors, and for underflow.
-  return farthest * (1 + (vectors.cols() + 32) * 0x1p-24F) + reach * 1e-6F + 1e-14F;
+  return SafeDistance(metric, move, length, after.cols());
 }
 
 void Split(MatrixView vectors, std::span<int32_t> members, int64_t count) {
@@ -66,7 +80,12 @@ HWY_AFTER_NAMESPACE();
 namespace som {
 
 HWY_EXPORT(Enclose);
+HWY_EXPORT(Longest);
 HWY_EXPORT(Split);
+
+float LongestMove(Metric metric, MatrixView before, MatrixView after) {
+  return HWY_DYNAMIC_DISPATCH(Longest)(metric, before, after);
+}
 
 float EncloseInBall(Metric metric, MatrixView vectors, std::span<float> center) {
   return HWY_DYNAMIC_DISPATCH(Enclose)(metric, vectors, center);

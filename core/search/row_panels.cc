@@ -81,6 +81,7 @@ int64_t RowPanels::bytes() const {
 }
 
 void RowPanels::SortBySlot(int64_t slot_count) {
+  memory_ = {};
   if (size() <= kPanel) return;
   std::vector<int32_t> starts(slot_count + 1);
   for (int64_t position = 0; position < size(); ++position) ++starts[slots_[position] + 1];

@@ -34,11 +34,16 @@ class RowPanels {
   std::span<const int32_t> rows() const { return rows_; }
   std::span<int32_t> slots() { return slots_; }
 
+  // Also forgets the memory.
   void SortBySlot(int64_t slot_count);
+
+  // What the search may keep for each of its groups from pass to pass. Empty, or a row a group.
+  Matrix& memory() { return memory_; }
 
  private:
   MatrixView source_;
   Matrix panels_;  // A row a panel.
+  Matrix memory_;
   Gaps gaps_;
   Buffer<int32_t> rows_;
   Buffer<int32_t> slots_;

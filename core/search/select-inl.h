@@ -116,11 +116,18 @@ HWY_INLINE Ints SoleSlots(const Scores& scores, Floats limits) {
   return hn::NearestInt(hn::IfThenElse(sole, total - Splat(kMark), Splat(-1)));
 }
 
-// Of the balls whose centres were scored, lists those that some lane reaches within its distance.
+// How near a unit must be to matter to each lane. A lane that is not scored reaches nothing.
+struct Reach {
+  Floats distances;
+  Floats bases;
+};
+
+// Of the balls whose centres were scored, lists those that some lane reaches.
 // A ball's slot is the number of the tile below it.
 template <bool kSquared>
-HWY_INLINE std::span<int32_t> ReachedBalls(const Scores& scores, const float* radii, Floats bases,
-                                           Floats distances, int32_t* out) {
+HWY_INLINE std::span<int32_t> ReachedBalls(const Scores& scores, const float* radii,
+                                           const Reach& reach, int32_t* out) {
+  const auto [distances, bases] = reach;
   size_t count = 0;
   for (size_t t = 0; t < scores.tiles.size(); ++t) {
     const int32_t first = scores.tiles[t] * kTile;

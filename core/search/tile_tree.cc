@@ -44,7 +44,8 @@ void Interleave(MatrixView rows, int64_t count, int64_t columns, float* tiles, C
 std::vector<int32_t> CompactOrder(const Frame& frame, MatrixView codebook) {
   std::vector<int32_t> order(codebook.rows());
   std::iota(order.begin(), order.end(), 0);
-  if (codebook.rows() > kFewTiles * kTile) Partition(frame.Place(codebook).vectors, order);
+  if (codebook.rows() > 2 * kTile && codebook.cols() < (1 << 14))
+    Partition(frame.Place(codebook).vectors, order);
   return order;
 }
 
@@ -102,6 +103,20 @@ void TileTree::AddLevel(Matrix placed, Buffer<float> radii) {
   });
   tiles.placed = std::move(placed);
   tiles.radii = std::move(radii);
+}
+
+Buffer<float> TileTree::TileMovesSince(const TileTree& before) const {
+  const MatrixView then = before.levels_[0].placed;
+  const MatrixView now = levels_[0].placed;
+  Buffer<float> moves(RoundUp(levels_[0].count, kTile), 0);
+  ParallelFor(levels_[0].count, CeilDiv(1 << 11, now.cols()), [&](int64_t begin, int64_t end) {
+    for (int64_t tile = begin; tile < end; ++tile) {
+      const int64_t last = std::min(now.rows(), (tile + 1) * kTile);
+      moves[tile] = LongestMove(frame_->measure().metric, then.Slice(tile * kTile, last),
+                                now.Slice(tile * kTile, last));
+    }
+  });
+  return moves;
 }
 
 const TileTree::GapTables& TileTree::gap_tables() const {

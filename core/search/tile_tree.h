@@ -56,6 +56,9 @@ class TileTree {
   // How many times its score in the frame a unit's true score can be.
   float stretch() const { return stretch_; }
 
+  // For Query::tile_moves. `before` has the same frame and order; its codebook is not read.
+  Buffer<float> TileMovesSince(const TileTree& before) const;
+
   // What rows with missing values need, made when the first one asks.
   struct GapTables {
     // For each level, the squared placed values by tile, then column, then place. One more column

@@ -13,6 +13,7 @@
 #include "hwy/foreach_target.h"
 #include "hwy/highway.h"
 
+#include "core/search/clearances-inl.h"
 #include "core/search/contenders-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -22,6 +23,7 @@ namespace {
 // Searches one group of rows after another:
 //   1. The tiles that the rows' slots suggest give each row a limit on its winners' scores.
 //   2. From the top of the tree down, the balls that no row can reach within its limit drop out.
+//      While a codebook settles, the group's clearances from earlier passes do most of that.
 //   3. The tiles that remain are scored, and the units within a limit contend.
 //   4. Where that leaves a choice they are weighed, and where that does too, measured exactly.
 // Scores on principal axes are only lower bounds, so there every limit comes from weighing.
@@ -33,6 +35,7 @@ class GroupSearch {
         query_(query),
         panels_(panels),
         on_axes_(frame_.method().axes > 0),
+        remembers_(!query.tile_moves.empty() && panels.memory().rows() > 0),
         group_(tree, panels),
         contenders_(tree, query.k, group_, ahead_) {}
 
@@ -45,7 +48,7 @@ class GroupSearch {
     const std::span<const int32_t> later = panels_.rows().subspan(first + kLanes);
     ahead_.Start(panels_.source(),
                  later.first(measure || weighed_ ? std::min<size_t>(kLanes, later.size()) : 0));
-    weighed_ = tree_.bounds_anything() && Narrow();
+    weighed_ = tree_.bounds_anything() && Narrow(first);
     ahead_.Fetch(kLanes * frame_.features());
 
     const Ints earlier = hn::Load(IntTag(), group_.slots());
@@ -88,14 +91,16 @@ class GroupSearch {
 
  private:
   // Returns whether it had to weigh.
-  HWY_INLINE bool Narrow() {
+  HWY_INLINE bool Narrow(int64_t first) {
     contenders_.Clear();
     if (on_axes_) contenders_.PrepareToWeigh(group_.scored());
     const std::span<const int32_t> first_tiles = FirstTiles();
     Scores scores = ScoreTiles(0, first_tiles, Reserve(scores_, first_tiles.size()));
     SetLimits(scores);
-    if (tree_.prunes()) {
-      scores = ScoreReachedTiles(first_tiles.size());
+    if (remembers_ || tree_.prunes()) {
+      const Reach reach = CurrentReach();
+      scores = remembers_ ? ScoreUnclearTiles(first_tiles.size(), reach, first / kLanes)
+                          : ScoreFurther(first_tiles.size(), ReachedTiles(reach));
       SetLimits(scores);
     }
     if (query_.k == 1 && !on_axes_ && !weighed_ && contenders_.DecideOutright(scores)) return false;
@@ -127,7 +132,7 @@ class GroupSearch {
   }
 
   HWY_INLINE std::span<const int32_t> FirstTiles() {
-    if (!tree_.prunes()) return tree_.AllTiles(0);
+    if (!remembers_ && !tree_.prunes()) return tree_.AllTiles(0);
     int32_t* tiles = Reserve(tiles_, kLanes);
     const int32_t* slots = group_.slots();
     const Ints lane_tiles =
@@ -140,9 +145,8 @@ class GroupSearch {
     return {tiles, count};
   }
 
-  // The scores of the first tiles, and then of the others that are reached.
-  HWY_INLINE Scores ScoreReachedTiles(size_t first_count) {
-    const std::span<const int32_t> reached = ReachedTiles();
+  // The scores of the first tiles, and then of the others among `reached`.
+  HWY_INLINE Scores ScoreFurther(size_t first_count, std::span<const int32_t> reached) {
     int32_t* tiles = Reserve(tiles_, kLanes + reached.size());
     std::fill_n(tiles + first_count, kLanes - first_count, -1);
     const Ints first_tiles = hn::LoadU(IntTag(), tiles);
@@ -156,17 +160,36 @@ class GroupSearch {
     return {{tiles, count}, scores};
   }
 
-  HWY_INLINE std::span<const int32_t> ReachedTiles() {
+  HWY_INLINE Reach CurrentReach() const {
     const Floats limits = hn::Max(contenders_.limits() + group_.shortfalls(), Splat(0));
-    const Floats distances = (frame_.squared() ? hn::Sqrt(limits) : limits) * Splat(1.00001F);
-    const Floats bases = hn::IfThenElse(group_.scored(), group_.bases(), Splat(kNoLimit));
+    return {(frame_.squared() ? hn::Sqrt(limits) : limits) * Splat(1.00001F),
+            hn::IfThenElse(group_.scored(), group_.bases(), Splat(kNoLimit))};
+  }
+
+  HWY_INLINE Scores ScoreUnclearTiles(size_t first_count, const Reach& reach, int64_t group) {
+    Matrix& memory = panels_.memory();
+    PrefetchBytes(&memory(std::min(group + 2, memory.rows() - 1), 0), memory.row(0).size_bytes());
+    Clearances clearances(memory.row(group), reach, frame_.squared());
+    int32_t* list = Reserve(lists_[0], query_.tile_moves.size() + kLanes);
+    const std::span<const int32_t> runs = clearances.Shrink(query_.tile_moves, list);
+    if (tree_.prunes()) {
+      clearances.RaiseToBalls(ScoreTiles(1, runs, Reserve(center_scores_, runs.size())),
+                              tree_.levels()[1].radii.data());
+    }
+    const Scores scores =
+        ScoreFurther(first_count, clearances.UsedUp(tree_.levels()[0].count, list));
+    clearances.Renew(scores);
+    return scores;
+  }
+
+  HWY_INLINE std::span<const int32_t> ReachedTiles(const Reach& reach) {
     std::span<const int32_t> list = tree_.AllTiles(tree_.levels().size() - 1);
     for (size_t level = tree_.levels().size() - 1; level > 0; --level) {
       const Scores scores = ScoreTiles(level, list, Reserve(center_scores_, list.size()));
       const float* radii = tree_.levels()[level].radii.data();
       int32_t* out = Reserve(lists_[level % 2], list.size() * kTile);
-      list = frame_.squared() ? ReachedBalls<true>(scores, radii, bases, distances, out)
-                              : ReachedBalls<false>(scores, radii, bases, distances, out);
+      list = frame_.squared() ? ReachedBalls<true>(scores, radii, reach, out)
+                              : ReachedBalls<false>(scores, radii, reach, out);
     }
     return list;
   }
@@ -182,6 +205,7 @@ class GroupSearch {
   Query query_;
   RowPanels& panels_;
   bool on_axes_;
+  bool remembers_;
   bool weighed_ = false;
   Lookahead ahead_;
   Group group_;
@@ -211,6 +235,8 @@ int64_t Search(const TileTree& tree, Query query, Positions positions, MatchSink
   return search.work();
 }
 
+int GroupSize() { return kLanes; }
+
 void Guess(const TileTree& tree, Positions positions) {
   GroupSearch search(tree, {}, positions.panels);
   for (int64_t first = positions.begin; first < positions.end; first += kLanes) {
@@ -225,7 +251,25 @@ HWY_AFTER_NAMESPACE();
 namespace som {
 
 HWY_EXPORT(Search);
+HWY_EXPORT(GroupSize);
 HWY_EXPORT(Guess);
+
+namespace {
+
+int64_t MemoryRows(int64_t rows) { return CeilDiv(rows, HWY_DYNAMIC_DISPATCH(GroupSize)()); }
+int64_t MemoryColumns(const TileTree& tree) {
+  return kPanel + RoundUp(tree.levels()[0].count, kTile);
+}
+
+}  // namespace
+
+int64_t MemoryBytes(const TileTree& tree, int64_t rows) {
+  return MemoryRows(rows) * MemoryColumns(tree) * sizeof(float);
+}
+
+Matrix EmptyMemory(const TileTree& tree, int64_t rows) {
+  return {MemoryRows(rows), MemoryColumns(tree)};
+}
 
 int64_t SearchTree(const TileTree& tree, Query query, Positions positions, MatchSink sink) {
   return HWY_DYNAMIC_DISPATCH(Search)(tree, query, positions, sink);

@@ -21,6 +21,9 @@ enum class Report {
 struct Query {
   Report report = Report::kMatches;
   int k = 1;
+  // How far the units of each tile have moved since the last search of the same panels, padded to
+  // whole tiles of tiles. With these, a search uses the panels' memory, if they have any.
+  std::span<const float> tile_moves;
 };
 
 // Gets some rows of the chunk and their matches, while those rows are still in the cache.
@@ -36,6 +39,10 @@ struct Positions {
 // Searches on the calling thread, and leaves each position's slot at its winner. Returns the work
 // done, in operations on a vector of rows.
 int64_t SearchTree(const TileTree& tree, Query query, Positions positions, MatchSink sink);
+
+// The bytes of memory that panels of this many rows take, and such memory with nothing in it.
+int64_t MemoryBytes(const TileTree& tree, int64_t rows);
+Matrix EmptyMemory(const TileTree& tree, int64_t rows);
 
 // Moves each slot to the tile whose centre is nearest. Needs a tree that prunes.
 void GuessSlots(const TileTree& tree, Positions positions);

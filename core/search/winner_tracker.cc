@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 #include "core/base/parallel.h"
@@ -13,23 +14,18 @@ namespace {
 
 // Encodings are kept in about this much memory. The other chunks are encoded anew in each pass.
 int64_t BytesToKeep(MatrixView rows) { return rows.values().size_bytes() / 2 + (24 << 20); }
-
-// A codebook changes most at first, so the choices are reviewed after 0, 1, 2, 4, 8, ... passes.
-bool IsReview(int64_t passes_done) {
-  return std::popcount(static_cast<uint64_t>(passes_done)) <= 1;
-}
+int64_t BytesToRemember(MatrixView rows) { return rows.values().size_bytes() / 8 + (32 << 20); }
 
 }  // namespace
 
 WinnerTracker::WinnerTracker(MatrixView rows, Measure measure, int64_t passes)
     : rows_(rows), measure_(std::move(measure)), passes_(passes), winners_(rows.rows(), kNoUnit) {}
 
-std::unique_ptr<TileTree> WinnerTracker::Prepare(MatrixView codebook, int k) {
+std::unique_ptr<TileTree> WinnerTracker::Prepare(MatrixView codebook, int k, bool review) {
   if (passes_done_ == 0) {
     methods_ = MethodsFor(measure_.metric, codebook.rows(), codebook.cols());
     frames_.resize(methods_.size());
   }
-  const bool review = IsReview(passes_done_);
   if (review) order_.clear();
 
   std::vector<std::unique_ptr<TileTree>> trees(methods_.size());
@@ -58,50 +54,76 @@ std::unique_ptr<TileTree> WinnerTracker::Prepare(MatrixView codebook, int k) {
   return std::move(trees[method_]);
 }
 
-// Whether the units have moved further than their tiles are wide, so that old winners mislead.
-bool WinnerTracker::MovedFar(const TileTree& tree) {
-  const MatrixView codebook = tree.codebook();
+// How far the units have moved since the last call, against the width of their tiles.
+double WinnerTracker::Restlessness(MatrixView codebook) {
   const Matrix before = std::exchange(watched_units_, EvenlySpacedRows(codebook, 32));
+  if (!last_tree_) return INFINITY;
+  Measure straight = measure_;  // A cosine distance goes with the square of the angle.
+  if (straight.metric == Metric::kCosine) straight.metric = Metric::kEuclidean;
   double moves = 0;
   double widths = 0;
   for (int64_t i = 0; i < before.rows(); ++i) {
-    const int32_t slot = tree.slot_of_unit()[SpreadRow(i, before.rows(), codebook.rows())];
-    const int32_t other =
-        tree.unit_of_slot()[std::min<int64_t>(slot ^ (kTile / 2), codebook.rows() - 1)];
-    moves += Distance(measure_, watched_units_.row(i), before.row(i));
-    widths += Distance(measure_, watched_units_.row(i), codebook.row(other));
+    const int32_t slot = last_tree_->slot_of_unit()[SpreadRow(i, before.rows(), codebook.rows())];
+    const int32_t other = order_[std::min<int64_t>(slot ^ (kTile / 2), codebook.rows() - 1)];
+    moves += Distance(straight, watched_units_.row(i), before.row(i));
+    widths += Distance(straight, watched_units_.row(i), codebook.row(other));
   }
-  return before.rows() == 0 || moves > 2 * widths;
+  return moves > 0 ? moves / widths : 0;
+}
+
+WinnerTracker::Plan WinnerTracker::MakePlan(MatrixView codebook, Report report) {
+  const double restlessness = Restlessness(codebook);
+  if (restlessness < 0.12 && last_tree_->bounds_anything() && last_tree_->levels()[0].count > 2 &&
+      passes_done_ % 32 != 0 && report != Report::kMatches &&
+      MemoryBytes(*last_tree_, rows_.rows()) <= BytesToRemember(rows_)) {
+    return {.remember = true};
+  }
+  // A codebook changes most at first, so it is reviewed after 0, 1, 2, 4, 8, 16 and every 32
+  // passes.
+  const bool review =
+      std::popcount(static_cast<uint64_t>(passes_done_ % 32)) <= (passes_done_ < 32 ? 1 : 0);
+  // Rows with one winner mostly move on together, so cheap ones are sorted less often.
+  const bool dear = last_tree_ && last_tree_->frame().words() * codebook.rows() > 50'000;
+  return {
+      .review = review, .guess = restlessness > 2, .sort = review || dear || passes_done_ % 4 == 0};
+}
+
+void WinnerTracker::Ready(const TileTree& tree, const Plan& plan, int64_t first_row, bool kept,
+                          RowPanels& panels, const std::stop_token& stop) const {
+  if (!plan.remember) panels.memory() = {};
+  if (plan.guess && tree.prunes()) return Arrange(tree, panels, stop);
+  if (!kept || plan.review) {  // The slots are unset, or those of an earlier order.
+    std::ranges::transform(panels.rows(), panels.slots().begin(), [&](int32_t row) {
+      return tree.slot_of_unit()[std::max(0, winners_[first_row + row])];
+    });
+  }
+  const bool begins_memory = plan.remember && kept && panels.memory().rows() == 0;
+  if (begins_memory || (tree.prunes() && (plan.sort || !kept)))
+    panels.SortBySlot(tree.codebook().rows());
+  if (begins_memory) panels.memory() = EmptyMemory(tree, panels.size());
 }
 
 absl::Status WinnerTracker::Search(MatrixView codebook, Query query, ChunkSink sink,
                                    const std::stop_token& stop) {
-  const std::unique_ptr<TileTree> tree = Prepare(codebook, query.k);
-  const bool guess = MovedFar(*tree) && tree->prunes();
-  if (query.report == Report::kNewWinners && (guess || !slots_are_winners_))
+  Plan plan = MakePlan(codebook, query.report);
+  if (!plan.remember) last_tree_.reset();
+  std::unique_ptr<TileTree> tree = Prepare(codebook, query.k, plan.review);
+  plan.remember &= tree->bounds_anything();
+  const Buffer<float> tile_moves =
+      plan.remember ? tree->TileMovesSince(*last_tree_) : Buffer<float>();
+  query.tile_moves = tile_moves;
+  if (query.report == Report::kNewWinners && (plan.guess || !slots_are_winners_)) {
     query.report = Report::kWinners;
-  // Rows with one winner mostly move on together, so where they are cheap they are sorted less
-  // often.
-  const bool sort = tree->prunes() && (IsReview(passes_done_) || passes_done_ % 4 == 0 ||
-                                       tree->frame().words() * codebook.rows() > 50'000);
+  }
   const int64_t chunk_rows = ChunkRows(tree->frame());
   ParallelFor(rows_.rows(), chunk_rows, [&](int64_t begin, int64_t end) {
     if (stop.stop_requested()) return;
     RowPanels& panels = kept_chunks_[begin / chunk_rows];
     const bool kept = panels.size() > 0;
     if (!kept) panels = RowPanels(tree->frame(), rows_.Slice(begin, end));
-    if (guess) {
-      Arrange(*tree, panels, stop);
-    } else {
-      if (!kept || IsReview(passes_done_)) {  // The slots are unset, or those of an earlier order.
-        std::ranges::transform(panels.rows(), panels.slots().begin(), [&](int32_t row) {
-          return tree->slot_of_unit()[std::max(0, winners_[begin + row])];
-        });
-      }
-      if (sort || (!kept && tree->prunes())) panels.SortBySlot(codebook.rows());
-    }
-    SearchChunk(
-        *tree, query, panels, [&](auto rows, auto found) { sink(begin, rows, found); }, stop);
+    Ready(*tree, plan, begin, kept, panels, stop);
+    const auto take = [&](auto rows, auto found) { sink(begin, rows, found); };
+    SearchChunk(*tree, query, panels, take, stop);
     if (kept) return;
     if (kept_bytes_ < BytesToKeep(rows_)) {
       kept_bytes_ += panels.bytes();
@@ -109,6 +131,7 @@ absl::Status WinnerTracker::Search(MatrixView codebook, Query query, ChunkSink s
       panels = {};
     }
   });
+  last_tree_ = std::move(tree);
   ++passes_done_;
   slots_are_winners_ = query.report != Report::kMatches;
   return CheckStop(stop);

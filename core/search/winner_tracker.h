@@ -38,8 +38,19 @@ class WinnerTracker {
   using ChunkSink =
       absl::FunctionRef<void(int64_t first_row, std::span<const int32_t>, MatrixSpan<const Match>)>;
 
-  std::unique_ptr<TileTree> Prepare(MatrixView codebook, int k);
-  bool MovedFar(const TileTree& tree);
+  // What a pass does to the rows before it searches them.
+  struct Plan {
+    bool review;    // The units get a new order, and perhaps another method.
+    bool guess;     // The last winners would mislead.
+    bool sort;      // By the last winners.
+    bool remember;  // The units hardly move, so far tiles stay far.
+  };
+
+  Plan MakePlan(MatrixView codebook, Report report);
+  double Restlessness(MatrixView codebook);
+  std::unique_ptr<TileTree> Prepare(MatrixView codebook, int k, bool review);
+  void Ready(const TileTree& tree, const Plan& plan, int64_t first_row, bool kept,
+             RowPanels& panels, const std::stop_token& stop) const;
   absl::Status Search(MatrixView codebook, Query query, ChunkSink sink,
                       const std::stop_token& stop);
 
@@ -53,6 +64,7 @@ class WinnerTracker {
   std::vector<std::shared_ptr<const Frame>> frames_;  // One a method, made when it is first tried.
   bool slots_are_winners_ = false;
   size_t method_ = 0;
+  std::unique_ptr<TileTree> last_tree_;  // Its codebook has changed since.
   std::vector<int32_t> order_;
   Matrix watched_units_;                // A sample of the last codebook.
   std::vector<RowPanels> kept_chunks_;  // In the frame of `method_`.

@@ -97,6 +97,38 @@ TEST(WinnerTracker, FollowsAChangingCodebookExactly) {
   }
 }
 
+// Small steps let it skip tiles on what it remembers, and add up to many new winners.
+TEST(WinnerTracker, FollowsADriftingCodebookExactly) {
+  for (const Size size : {Size{900, 400, 2}, Size{600, 100, 13}, Size{520, 180, 100}}) {
+    for (const Metric metric : {Metric::kEuclidean, Metric::kManhattan, Metric::kCosine}) {
+      CloudSpec spec{.rows = size.rows, .cols = size.features, .clusters = 6, .decay = 0.8};
+      spec.missing = size.features == 13 ? 0.05 : 0;
+      const Matrix rows = Cloud(spec);
+      spec = {.rows = size.units, .cols = size.features, .seed = 1, .clusters = 6, .decay = 0.8};
+      const Matrix start = Cloud(spec);
+      spec.seed = 2;
+      const Matrix goal = Cloud(spec);
+      ForEachSimdTarget([&] {
+        WinnerTracker tracker(rows, {metric}, 1000);
+        Matrix codebook = start;
+        for (int step = 0; step < 12; ++step) {
+          // A few units dash, which a sample of the units does not show.
+          for (int64_t unit = 0; unit < size.units; ++unit) {
+            for (int64_t j = 0; j < size.features; ++j) {
+              codebook(unit, j) +=
+                  (goal(unit, j) - start(unit, j)) * (unit % 50 == 17 ? 0.08 : 0.004);
+            }
+          }
+          ASSERT_TRUE(tracker.Update(codebook, [](auto /*moves*/) {}, {}).ok());
+          const Matches best = *Searcher(codebook, {metric}).FindNearest(rows, 1);
+          ASSERT_TRUE(std::ranges::equal(tracker.winners(), best.values(), {}, {}, &Match::unit))
+              << NameOf(metric) << ", " << size.features << " features, step " << step;
+        }
+      });
+    }
+  }
+}
+
 TEST(Searcher, KeepsTheOrderOfRowsAcrossChunks) {
   const Matrix rows = Cloud({.rows = 140'000, .cols = 2, .clusters = 7});
   const Matrix codebook = Cloud({.rows = 200, .cols = 2, .seed = 1, .clusters = 7});
