@@ -9,6 +9,7 @@
 #include <bit>
 #include <span>
 
+#include "core/base/parallel.h"
 #include "core/search/group-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -59,8 +60,9 @@ class Weigher {
 
   // How far a weighed score can be from the true one in the frame.
   HWY_INLINE Floats Error(Floats score) const {
-    const Floats error = hn::MulAdd(
-        score, Splat((frame_.features() / kLanes + 32) * 1.2F * 0x1p-24F), Splat(frame_.Slack(0)));
+    const Floats error =
+        hn::MulAdd(score, Splat((CeilDiv(frame_.features(), kLanes) + 32) * 1.2F * 0x1p-24F),
+                   Splat(frame_.Slack(0)));
     if (!cosine_) return error;
     return error + drifts_.Get() * hn::MulAdd(hn::Sqrt(score), Splat(2.1F), drifts_.Get());
   }
