@@ -4,6 +4,7 @@
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "client/cli/fields.h"
 #include "client/cli/output.h"
 #include "client/cli/text.h"
@@ -30,6 +31,17 @@ const CLI::App& Innermost(const CLI::App& app) {
 std::string FullName(const CLI::App& app) {
   return app.get_parent() == nullptr ? app.get_name()
                                      : FullName(*app.get_parent()) + " " + app.get_name();
+}
+
+// CLI11 takes a word that names no command for a surplus argument.
+std::string Explain(const CLI::ParseError& error, const CLI::App& app) {
+  std::vector<std::string> commands;
+  for (const CLI::App* command : app.get_subcommands(nullptr))
+    commands.push_back(command->get_name());
+  const std::vector<std::string> rest = app.remaining();
+  if (commands.empty() || rest.empty() || rest[0].starts_with('-')) return error.what();
+  return absl::StrFormat("there is no command \"%s\"; the commands are %s", rest[0],
+                         absl::StrJoin(commands, ", "));
 }
 
 }  // namespace
@@ -68,7 +80,7 @@ int Command::Main(int argc, char** argv, void (*declare)(const Command&)) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    absl::FPrintF(stderr, "som: %s\nSee `%s --help`.\n", Printable(error.what()),
+    absl::FPrintF(stderr, "som: %s\nSee `%s --help`.\n", Printable(Explain(error, Innermost(app))),
                   FullName(Innermost(app)));
     return kBadUsage;
   }

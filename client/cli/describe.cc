@@ -1,5 +1,6 @@
 #include "client/cli/describe.h"
 
+#include <algorithm>
 #include <map>
 #include <vector>
 
@@ -46,8 +47,16 @@ void AddRoles(const v1::ColumnSummary& columns, Lines& lines) {
   }
 }
 
+// After neural gas, the units' places mean nothing.
+bool HasGrid(const v1::Map& map) {
+  return map.has_topographic_error() || !map.has_quantization_error();
+}
+
 std::string SizeOf(const v1::Map& map) {
   const v1::GridSize& size = map.options().size();
+  if (!HasGrid(map)) {
+    return Count(int64_t{size.rows()} * size.cols() * std::max(size.layers(), 1), "unit");
+  }
   return absl::StrFormat("%dx%d", size.rows(), size.cols()) +
          (size.has_layers() ? absl::StrFormat("x%d", size.layers()) : "");
 }
@@ -86,6 +95,7 @@ void AddTraining(const v1::Map& map, Lines& lines) {
 }
 
 std::string DescribeGrid(const v1::Map& map) {
+  if (!HasGrid(map)) return "none, " + SizeOf(map);
   const v1::TrainOptions& options = map.options();
   std::string grid =
       SizeOf(map) + " " + WordFor(options.lattice()) + " " + WordFor(options.shape());
@@ -109,7 +119,14 @@ void AddErrors(const Figures& figures, Lines& lines) {
   lines.push_back({"topographic error", Figure(figures.topographic_error())});
 }
 
-void AddLabels(const v1::LabelSummary& labels, Lines& lines) {
+void AddLabels(const v1::Map& map, Lines& lines) {
+  const v1::LabelSummary& labels = map.labels();
+  if (std::ranges::count(map.columns().first(), v1::ROLE_LABEL, &v1::Column::role) > 1) {
+    const std::string column = labels.column().empty() ? "the first label column" : labels.column();
+    lines.push_back({"classes from", column + " (--label picks another column)"});
+  } else if (!labels.column().empty()) {
+    lines.push_back({"classes from", labels.column()});
+  }
   const auto& classes = labels.first_classes();
   lines.push_back({"classes", FirstFew({classes.begin(), classes.end()}, labels.class_count())});
   lines.push_back(
@@ -219,7 +236,7 @@ std::string DescribeMap(const v1::Map& map) {
     AddTraining(map, lines);
     AddErrors(map, lines);
   }
-  if (map.has_labels()) AddLabels(map.labels(), lines);
+  if (map.has_labels()) AddLabels(map, lines);
   for (const std::string& note : map.notes()) lines.push_back({"note", note});
   return Aligned(lines);
 }
@@ -248,6 +265,10 @@ std::string DescribeQuality(const v1::Quality& quality) {
   if (score.borrowed() > 0) {
     lines.push_back({"on unlabelled units",
                      Count(score.borrowed(), "row") + ", given the nearest labelled unit's class"});
+  }
+  if (score.rows() > 0 && score.unknown() == score.rows()) {
+    lines.push_back(
+        {"note", "no row's label is among the map's classes; name their column with --label"});
   }
   return Aligned(lines) + DescribeConfusion(score);
 }

@@ -3,17 +3,16 @@
 #include "client/cli/describe.h"
 #include "client/cli/fields.h"
 #include "client/cli/output.h"
+#include "client/cli/places.h"
 #include "client/cli/shared_options.h"
 
 namespace som::cli {
 namespace {
 
 std::string LabelsCsv(const v1::UnitLabels& labels) {
-  std::string csv = "unit,row,col,label\n";
+  std::string csv = PlaceHeader(labels) + "label\n";
   for (int i = 0; i < labels.label_size(); ++i) {
-    AppendCell(csv, labels.unit(i), ',');
-    AppendCell(csv, labels.row(i), ',');
-    AppendCell(csv, labels.col(i), ',');
+    AppendPlace(labels, i, labels.unit(i), csv);
     AppendText(csv, labels.label(i), '\n');
   }
   return csv;

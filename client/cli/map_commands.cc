@@ -1,4 +1,8 @@
+#include <cstdio>
+
+#include "absl/strings/str_join.h"
 #include "client/cli/describe.h"
+#include "client/cli/normalize_option.h"
 #include "client/cli/output.h"
 #include "client/cli/shared_options.h"
 #include "client/cli/terminal.h"
@@ -54,13 +58,26 @@ void DeclareImport(const Command& command) {
   auto& request = command.Keep<v1::ImportMapRequest>();
   auto& codebook = command.Keep<RowArguments>();
   command.Field({"NAME", "", "The map that gets a new revision"}, request, "name");
-  AddMapOptions(command, *request.mutable_options());
+  AddMapOptions(command, "The grid, as ROWSxCOLS; needed unless the file gives it",
+                *request.mutable_options());
   AddRows(command, {"FILE", "", "A codebook: .cod, .npy or .csv"}, codebook);
   command.Examples({"som map import animals animals.cod",
                     "som map import colours codebook.npy --size 20x30 --lattice rect"});
   command.Run([&](const Session& session) {
     return Show(session, session.client.ImportMap(request, codebook.Files()), DescribeMap);
   });
+}
+
+// Of what places rows on this map, says what no codebook file holds.
+void NoteLosses(const v1::TrainOptions& options) {
+  std::vector<std::string> lost;
+  if (DescribeNormalization(options) != "none") lost.emplace_back("normalisation");
+  if (!options.mask().empty()) lost.emplace_back("mask");
+  if (options.metric() > v1::METRIC_EUCLIDEAN) lost.emplace_back("metric");
+  if (options.shape() > v1::SHAPE_SHEET) lost.emplace_back("wrapping");
+  if (lost.empty()) return;
+  absl::FPrintF(stderr, "som: note: lost in the file, and so in a map imported from it: the %s\n",
+                absl::StrJoin(lost, ", the "));
 }
 
 void DeclareExport(const Command& command) {
@@ -72,10 +89,15 @@ void DeclareExport(const Command& command) {
   command.Field({"--snapshot", "STEP", "As it was at one of the training's --snapshots"}, request,
                 "snapshot");
   command.Examples({"som map export iris -o codebook.npy"});
-  command.Run([&](const Session& session) {
-    return Export(session, path, [&](client::Receiver<v1::FileChunk> receive) {
+  command.Run([&](const Session& session) -> absl::Status {
+    SOM_ASSIGN_OR_RETURN(const v1::Map map, session.client.GetMap(request.name()));
+    request.set_name(RevisionName(map));
+    const auto download = [&](client::Receiver<v1::FileChunk> receive) {
       return session.client.ExportMap(request, receive);
-    });
+    };
+    SOM_RETURN_IF_ERROR(Export(session, path, download));
+    NoteLosses(map.options());
+    return absl::OkStatus();
   });
 }
 

@@ -1,22 +1,16 @@
 #include "client/cli/fields.h"
 #include "client/cli/output.h"
+#include "client/cli/places.h"
 #include "client/cli/projection_csv.h"
 #include "client/cli/shared_options.h"
 
 namespace som::cli {
 namespace {
 
-template <typename Units>
-void AppendPlace(const Units& units, int unit, std::string& csv) {
-  AppendCell(csv, unit, ',');
-  AppendCell(csv, units.row(unit), ',');
-  AppendCell(csv, units.col(unit), ',');
-}
-
 std::string HitsCsv(const v1::Hits& hits) {
-  std::string csv = "unit,row,col,hits\n";
+  std::string csv = PlaceHeader(hits) + "hits\n";
   for (int unit = 0; unit < hits.hits_size(); ++unit) {
-    AppendPlace(hits, unit, csv);
+    AppendPlace(hits, unit, unit, csv);
     AppendCell(csv, hits.hits(unit), '\n');
   }
   return csv;
@@ -24,12 +18,12 @@ std::string HitsCsv(const v1::Hits& hits) {
 
 // Counts are `whole`, or else a hundred thousand would be spelt 1e+05.
 std::string FiguresCsv(const v1::UnitFigures& figures, bool whole) {
-  std::string csv = "unit,row,col,";
+  std::string csv = PlaceHeader(figures);
   for (const std::string& name : figures.names()) AppendText(csv, name, ',');
   csv.back() = '\n';
   auto value = figures.values().begin();
   for (int unit = 0; unit < figures.row_size(); ++unit) {
-    AppendPlace(figures, unit, csv);
+    AppendPlace(figures, unit, unit, csv);
     for (int i = 0; i < figures.names_size(); ++i, ++value) {
       whole ? AppendCell(csv, static_cast<int64_t>(*value), ',') : AppendCell(csv, *value, ',');
     }

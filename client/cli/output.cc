@@ -122,8 +122,10 @@ void AppendText(std::string& csv, const std::string& text, char after) {
 }
 
 absl::Status Export(const Session& session, const std::string& path, Download download) {
-  if (path == "-") return Fill(stdout, "the output", download);
-  return ShowDone(session, SaveFile(path, download));
+  if (path != "-") return ShowDone(session, SaveFile(path, download));
+  if (session.json)
+    return Invalid("this command writes a file, not JSON; leave out --json or add -o FILE");
+  return Fill(stdout, "the output", download);
 }
 
 }  // namespace som::cli

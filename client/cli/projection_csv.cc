@@ -4,17 +4,18 @@
 #include <utility>
 
 #include "client/cli/output.h"
+#include "client/cli/places.h"
 
 namespace som::cli {
 namespace {
 
 std::string Header(const v1::Projection& first) {
-  std::string header = "unit,row,col,distance,";
+  std::string header = PlaceHeader(first) + "distance,";
   if (!first.step().empty()) header += "step,";
   if (!first.label().empty()) header += "label,share,support,borrowed_from,";
   for (const std::string& name : first.classes()) AppendText(header, "share_" + name, ',');
   for (int i = 2; i <= first.k(); ++i) {
-    header += absl::StrFormat("unit%1$d,row%1$d,col%1$d,distance%1$d,", i);
+    header += absl::StrFormat("%sdistance%d,", PlaceHeader(first, std::to_string(i)), i);
   }
   header.back() = '\n';
   return header;
@@ -27,11 +28,8 @@ void AppendIf(bool known, Number number, std::string& csv) {
 }
 
 void AppendMatch(const v1::Projection& piece, int i, std::string& csv) {
-  const bool placed = piece.unit(i) >= 0;
-  AppendIf(placed, piece.unit(i), csv);
-  AppendIf(placed, piece.row(i), csv);
-  AppendIf(placed, piece.col(i), csv);
-  AppendIf(placed, piece.distance(i), csv);
+  AppendPlace(piece, i, piece.unit(i), csv);
+  AppendIf(piece.unit(i) >= 0, piece.distance(i), csv);
 }
 
 std::string CsvLines(const v1::Projection& piece) {

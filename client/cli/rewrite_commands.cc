@@ -12,7 +12,7 @@ void DeclareRewrite(const Command& command, v1::Rewrite rewrite,
   AddMapArgument(command, *request.mutable_map());
   const std::string& path = AddOutputFile(command, *request.mutable_file(), "--output-format");
   if (rewrite != v1::REWRITE_NORMALIZE) {
-    command.Field({"--add", "COL", "Predict a feature that the rows lack; repeatable"}, request,
+    command.Field({"--add", "COL,...", "Predict features that the rows lack; repeatable"}, request,
                   "add");
     AddDevice(command, request);
   }

@@ -32,6 +32,9 @@ void AddRoleOptions(const Command& command, v1::RoleChoices& roles) {
   command.Field({"--id", "COL", "Identifies the rows"}, roles, "id");
   command.Field({"--weight", "COL", "Holds the rows' weights"}, roles, "weight");
   command.Field({"--ignore", "COL", "Is left out; repeatable"}, roles, "ignore");
+  command.Field(
+      {"--feature", "COL", "Is a feature even if it seems to number the rows; repeatable"}, roles,
+      "features");
 }
 
 }  // namespace
@@ -85,10 +88,11 @@ void AddDevice(const Command& command, google::protobuf::Message& request) {
   command.Field({"--device", "", "Where the search runs (default: auto)"}, request, "device");
 }
 
-void AddMapOptions(const Command& command, v1::TrainOptions& options) {
+void AddMapOptions(const Command& command, const std::string& size_help,
+                   v1::TrainOptions& options) {
   const Command map = command.Under("The map");
   const std::string scales = Choices(*v1::MapScale_descriptor());
-  map.Add({"--size", "ROWSxCOLS[xLAYERS]|" + scales, "The grid (default: normal for the data)"},
+  map.Add({"--size", "ROWSxCOLS[xLAYERS]|" + scales, size_help},
           [&options, scales](const std::string& value) {
             if (SetField(options, FindField(options, "scale"), value).ok()) return absl::OkStatus();
             return SetFields(*options.mutable_size(), absl::AsciiStrToLower(value), 'x', 2,

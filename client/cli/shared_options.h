@@ -31,7 +31,7 @@ Declared AddSource(const Command& command, RowArguments& rows);
 void AddMapArgument(const Command& command, std::string& map);
 void AddDevice(const Command& command, google::protobuf::Message& request);
 // The options that describe a map, as opposed to its training.
-void AddMapOptions(const Command& command, v1::TrainOptions& options);
+void AddMapOptions(const Command& command, const std::string& size_help, v1::TrainOptions& options);
 // -o and the option for its format. Returns the path.
 const std::string& AddOutputFile(const Command& command, v1::FileKind& kind,
                                  const std::string& format_option = "--format");

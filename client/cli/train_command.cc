@@ -95,7 +95,7 @@ void AddTrainCommand(const Command& som) {
                 "map");
   command.Flag("--detach", "Print the job's id and leave it running", arguments.detach);
   AddDevice(command, options);
-  AddMapOptions(command, options);
+  AddMapOptions(command, "The grid (default: normal for the data)", options);
 
   const Command map = command.Under("The map");
   map.Field({"--units", "N", "About so many units, in place of --size"}, options, "units");

@@ -156,6 +156,8 @@ absl::StatusOr<Score> ScoreClasses(const Map& map, const TextColumn& truth,
   if (std::ssize(shared.names) <= kMostConfusionClasses) total.classes = shared.names;
   const int64_t side = std::ssize(total.classes);
   total.confusion = MatrixOf<int64_t>(side, side);
+  std::vector<bool> is_known(shared.names.size());
+  for (const int32_t code : shared.of_predicted) is_known[code] = true;
   std::mutex mutex;
   ParallelFor(matches.rows(), kBlock, [&](int64_t begin, int64_t end) {
     Score part{.confusion = MatrixOf<int64_t>(side, side)};
@@ -167,12 +169,14 @@ absl::StatusOr<Score> ScoreClasses(const Map& map, const TextColumn& truth,
       ++part.rows;
       part.correct += actual == predicted;
       part.borrowed += verdicts[unit].source != unit;
+      part.unknown += !is_known[actual];
       if (side > 0) ++part.confusion(actual, predicted);
     }
     const std::scoped_lock lock(mutex);
     total.rows += part.rows;
     total.correct += part.correct;
     total.borrowed += part.borrowed;
+    total.unknown += part.unknown;
     std::ranges::transform(total.confusion.values(), part.confusion.values(),
                            total.confusion.data(), std::plus());
   });

@@ -41,6 +41,7 @@ struct Score {
   int64_t rows = 0;
   int64_t correct = 0;
   int64_t borrowed = 0;  // Those whose winner has no class of its own.
+  int64_t unknown = 0;   // Those whose label is none of the map's classes.
   // The true and the predicted classes, sorted, and the rows for each pair: true classes down,
   // predicted ones across. Empty past kMostConfusionClasses.
   std::vector<std::string> classes;

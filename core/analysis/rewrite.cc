@@ -5,7 +5,10 @@
 #include <limits>
 #include <numeric>
 
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "core/data/text.h"
 #include "core/data/tiles.h"
 
@@ -83,6 +86,20 @@ double BestScale(const Measure& measure, std::span<const float> row, std::span<c
   return norm == 0 ? 1 : dot / norm;
 }
 
+// Whether some feature has no column at all, however it is spelt.
+bool LacksColumn(const FeatureSpace& space, const Table& table) {
+  if (space.names.empty() || !table.has_names()) {
+    return std::ssize(table.ColumnsWith(Role::kFeature)) < space.dimension();
+  }
+  const auto key = [](const std::string& name) {
+    return absl::AsciiStrToLower(WithoutBlanks(name));
+  };
+  absl::flat_hash_set<std::string> keys;
+  for (const Column& column : table.columns()) keys.insert(key(column.name));
+  return std::ranges::any_of(space.names,
+                             [&](const std::string& name) { return !keys.contains(key(name)); });
+}
+
 }  // namespace
 
 absl::StatusOr<Table> NormalizedRows(const FeatureSpace& space, const Table& table) {
@@ -122,10 +139,15 @@ absl::StatusOr<AbsentFeatures> AbsentFeatures::Find(const FeatureSpace& space,
   std::vector<Column> features(space.dimension());
   for (size_t j = 0; j < space.names.size(); ++j) features[j].name = space.names[j];
   std::vector<bool> is_absent(features.size());
-  for (const std::string& name : names) {
-    const absl::StatusOr<int64_t> feature = FindColumn(features, name);
-    if (!feature.ok()) return Invalid("--add: in the map, %s", feature.status().message());
-    is_absent[*feature] = true;
+  for (const std::string& list : names) {
+    std::vector<std::string> listed = {list};
+    // A name may itself hold a comma.
+    if (!FindColumn(features, list).ok()) listed = absl::StrSplit(list, ',');
+    for (const std::string& name : listed) {
+      const absl::StatusOr<int64_t> feature = FindColumn(features, name);
+      if (!feature.ok()) return Invalid("--add: in the map, %s", feature.status().message());
+      is_absent[*feature] = true;
+    }
   }
   AbsentFeatures result;
   for (int64_t j = 0; j < space.dimension(); ++j) {
@@ -140,6 +162,12 @@ absl::StatusOr<AbsentFeatures> AbsentFeatures::Find(const FeatureSpace& space,
     return Invalid("--add names every feature of the map; the rows need at least one");
   }
   return result;
+}
+
+absl::Status AbsentFeatures::CheckPresent(const Table& table) const {
+  absl::Status status = MatchColumns(present_, table).status();
+  if (status.ok() || !LacksColumn(present_, table)) return status;
+  return Invalid("%s; to predict a column, name it with --add", status.message());
 }
 
 absl::StatusOr<Table> AbsentFeatures::AddTo(const Table& table) const {

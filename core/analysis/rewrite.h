@@ -26,12 +26,16 @@ absl::StatusOr<Table> FillIn(const Map& map, const Table& table, const Matches& 
 // Features that some rows lack altogether, and that are to be filled in.
 class AbsentFeatures {
  public:
-  // Each is given by name, or by its number among the features counted from 1.
+  // Each is given by name, or by its number among the features counted from 1. Several may be
+  // joined by commas.
   static absl::StatusOr<AbsentFeatures> Find(const FeatureSpace& space,
                                              std::span<const std::string> names);
 
   // The features that the rows must have.
   const FeatureSpace& present() const { return present_; }
+
+  // Refuses rows that lack one of those, and says how to have it predicted.
+  absl::Status CheckPresent(const Table& table) const;
 
   // The table with an empty column for each, after that of the feature before it.
   absl::StatusOr<Table> AddTo(const Table& table) const;

@@ -55,6 +55,9 @@ absl::StatusOr<std::vector<std::optional<Role>>> ChosenRoles(std::span<const Col
   for (const std::string& name : choices.ignore) {
     SOM_RETURN_IF_ERROR(choose(name, Role::kIgnored, "--ignore"));
   }
+  for (const std::string& name : choices.features) {
+    SOM_RETURN_IF_ERROR(choose(name, Role::kFeature, "--feature"));
+  }
   return roles;
 }
 

@@ -92,6 +92,13 @@ bool ChangesNothing(const FeatureSpace& space, std::span<const int64_t> slots, M
   return std::ssize(slots) == numbers.cols();
 }
 
+bool HasNoValues(const Table& table) {
+  const auto all_missing = [](auto numbers) {
+    return std::ranges::all_of(numbers.values(), [](auto value) { return std::isnan(value); });
+  };
+  return table.texts().empty() && std::visit(all_missing, table.numbers());
+}
+
 absl::Status CheckChain(std::span<const NormalizeChoice> chain) {
   constexpr size_t kLongestChain = 16;
   if (chain.empty() || chain.size() > kLongestChain) {
@@ -142,9 +149,10 @@ absl::StatusOr<FeatureSpace> FitFeatureSpace(const Table& table, NormalizeMethod
   if (table.rows() == 0) return Invalid("there are no rows to train on");
   const std::vector<int64_t> columns = table.ColumnsWith(Role::kFeature);
   if (columns.empty()) {
-    return Invalid(
-        "there are no features to train on: every column (%s) holds text or has another role",
-        ListNames(table.columns()));
+    return Invalid("there are no features to train on: every column (%s) %s",
+                   ListNames(table.columns()),
+                   HasNoValues(table) ? "has only missing values"
+                                      : "is empty, holds text or has another role");
   }
   SOM_ASSIGN_OR_RETURN(const std::vector<size_t> rule_of, AssignRules(table, rules));
   std::vector<std::vector<int64_t>> slots(rules.size() + 1);

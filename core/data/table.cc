@@ -198,11 +198,17 @@ absl::StatusOr<Table> Table::WithRoles(const RoleChoices& choices) const {
            (role == Role::kId && !choices.id.empty()) ||
            (role == Role::kWeight && !choices.weight.empty());
   };
-  Table table = *this;
-  for (size_t i = 0; i < chosen.size(); ++i) {
-    Role& role = table.columns_[i].role;
-    role = chosen[i].value_or(is_reassigned(role) ? Role::kIgnored : role);
+  std::vector<Role> roles(chosen.size());
+  for (size_t i = 0; i < roles.size(); ++i) {
+    const Role role = columns_[i].role;
+    roles[i] = chosen[i].value_or(is_reassigned(role) ? Role::kIgnored : role);
   }
+  return WithEachRole(roles);
+}
+
+absl::StatusOr<Table> Table::WithEachRole(std::span<const Role> roles) const {
+  Table table = *this;
+  for (size_t i = 0; i < roles.size(); ++i) table.columns_[i].role = roles[i];
   SOM_RETURN_IF_ERROR(CheckRoles(table.columns_));
   return table;
 }

@@ -39,6 +39,7 @@ struct RoleChoices {
   std::string id;
   std::string weight;
   std::vector<std::string> ignore;
+  std::vector<std::string> features;  // Besides the usual ones.
 };
 
 // The numeric columns of a table, in the precision they came in. NaN is a missing value.
@@ -84,6 +85,8 @@ class Table {
   // The same rows with other roles for the chosen columns. Columns that lose their role to a
   // chosen one are ignored.
   absl::StatusOr<Table> WithRoles(const RoleChoices& choices) const;
+  // The same with one role for each column.
+  absl::StatusOr<Table> WithEachRole(std::span<const Role> roles) const;
 
  private:
   struct Values;

@@ -132,7 +132,7 @@ absl::StatusOr<std::vector<CsvColumn>> PlanColumns(const CsvHeader& header,
   for (size_t j = 0; j < width; ++j) {
     Column& column = plan[j].column;
     const auto [numbers, bad_numbers, words, needs_double] = census[j];
-    plan[j].needed = roles[j] == Role::kWeight ||
+    plan[j].needed = roles[j] == Role::kWeight || roles[j] == Role::kFeature ||
                      (!needed.empty() && needed.contains(WithoutBlanks(column.name)));
     if (plan[j].needed) {
       column.text = false;

@@ -31,7 +31,7 @@ std::vector<Census> TakeCensus(Records rows, int64_t stride, size_t width,
 struct CsvColumn {
   Column column;
   bool chosen = false;  // The user gave it its role.
-  bool needed = false;  // It must be numeric, since a map or the weights come from it.
+  bool needed = false;  // It must be numeric, as a weight or as a map's or a chosen feature.
 };
 
 // Names and types. Empty columns without a name at the end of the rows are left out.

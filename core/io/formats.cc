@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "core/base/limits.h"
+#include "core/data/roles.h"
 #include "core/data/text.h"
 #include "core/io/csv.h"
 #include "core/io/npy.h"
@@ -15,11 +16,33 @@
 namespace som {
 namespace {
 
+constexpr const char* kGzip = "compressed with gzip; unpack it first";
+constexpr const char* kFcs = "in FCS, a format that is not read; save the events as CSV or .npy";
+
+// By name, since some of these would pass for delimited text.
+absl::Status RefuseOtherEndings(const std::string& file_name) {
+  constexpr std::array<std::pair<std::string_view, const char*>, 4> kEndings = {{
+      {".lrn", "in ESOM's .lrn, a format that is not read; save the rows as CSV, without the key"},
+      {".wts", "in ESOM's .wts, a format that is not read; save the codebook as CSV or .npy"},
+      {".fcs", kFcs},
+      {".gz", kGzip},
+  }};
+  const std::string name = absl::AsciiStrToLower(file_name);
+  for (const auto& [ending, advice] : kEndings) {
+    if (name.ends_with(ending)) return Invalid("the file is %s", advice);
+  }
+  return absl::OkStatus();
+}
+
 absl::Status RefuseOtherFormats(std::string_view bytes) {
-  constexpr std::array<std::pair<std::string_view, const char*>, 5> kSignatures = {{
+  constexpr std::array<std::pair<std::string_view, const char*>, 9> kSignatures = {{
       {"PK\x03\x04", "a spreadsheet or a ZIP archive; save the table as CSV or .npy"},
       {"\xD0\xCF\x11\xE0", "a spreadsheet; save the table as CSV"},
-      {"\x1F\x8B", "compressed with gzip; unpack it first"},
+      {"\x1F\x8B", kGzip},
+      {"FCS2.0    ", kFcs},
+      {"FCS3.0    ", kFcs},
+      {"FCS3.1    ", kFcs},
+      {"FCS3.2    ", kFcs},
       {"PAR1\x15", "in Parquet; save the table as CSV or .npy"},
       {kNpyMagic, "a .npy array; check --format"},
   }};
@@ -89,6 +112,7 @@ absl::StatusOr<Format> FormatOfName(const std::string& file_name) {
 absl::StatusOr<FileContent> ReadFile(const Bytes& bytes, const ReadOptions& options,
                                      const FeatureSpace* features) {
   if (bytes.view.empty()) return Invalid("the file is empty");
+  if (!options.format) SOM_RETURN_IF_ERROR(RefuseOtherEndings(options.file_name));
   const Format named = FormatOfName(options.file_name).value_or(Format::kCsv);
   if (options.format ? options.format == Format::kNpy
                      : named == Format::kNpy || bytes.view.starts_with(kNpyMagic)) {
@@ -121,7 +145,7 @@ absl::StatusOr<Table> ReadTable(const Bytes& bytes, const ReadOptions& options,
   if (content->format == Format::kNpy && content->rows.size) {
     return InFile(options, Invalid("the array has 3 axes; reshape it to rows x columns"));
   }
-  return std::move(content->rows.vectors);
+  return WithoutRowNumbers(content->rows.vectors, options.roles, features);
 }
 
 absl::Status WriteTable(const Table& table, Format format, ByteSink sink) {

@@ -7,6 +7,7 @@
 #include "server/api/services.h"
 #include "server/convert/labels.h"
 #include "server/convert/options.h"
+#include "server/convert/places.h"
 #include "som/v1/analysis_service.grpc.pb.h"
 
 namespace som::server {
@@ -24,8 +25,7 @@ absl::Status SendFigures(const Grid& grid, const v1::UnitFigures& head,
                       auto& values = *chunk.mutable_values();
                       values.Resize((end - begin) * width, 0);
                       for (int64_t unit = begin; unit < end; ++unit) {
-                        chunk.add_row(grid.CellOf(unit).row);
-                        chunk.add_col(grid.CellOf(unit).col);
+                        AddPlace(grid, unit, chunk);
                         fill(unit, values.mutable_data() + (unit - begin) * width);
                       }
                     });
@@ -143,6 +143,9 @@ class AnalysisService final : public v1::AnalysisService::Service {
       SOM_ASSIGN_OR_RETURN(const auto absent, AbsentFeatures::Find(query.map().features, added));
       SOM_ASSIGN_OR_RETURN(const Upload upload, Receive(store_, request, *stream));
       SOM_ASSIGN_OR_RETURN(Table table, upload.ToTable(&absent.present()));
+      if (request.rewrite() != v1::REWRITE_NORMALIZE) {
+        SOM_RETURN_IF_ERROR(absent.CheckPresent(table));
+      }
       SOM_ASSIGN_OR_RETURN(table, absent.AddTo(table));
       SOM_ASSIGN_OR_RETURN(table, Rewritten(request.rewrite(), query, table));
       return SendFile(*stream, [&](ByteSink sink) { return WriteTable(table, format, sink); });

@@ -13,9 +13,9 @@ absl::StatusOr<Submission> ReceiveSubmission(Store& store, const v1::CreateJobRe
   Submission submission{.spec = request.spec(),
                         .request_id = request.request_id(),
                         .dataset = rows.dataset(),
+                        .roles = rows.roles(),
                         .file_name = rows.file_name()};
   SOM_ASSIGN_OR_RETURN(submission.table, rows.ToTable());
-  if (!rows.dataset().empty()) submission.roles = rows.roles();
   if (request.spec().has_init_codebook()) {
     SOM_ASSIGN_OR_RETURN(const v1::CreateJobRequest next, Next(reader));
     SOM_ASSIGN_OR_RETURN(const Upload codebook, Receive(store, next, reader));

@@ -3,6 +3,7 @@
 #include "server/api/query.h"
 #include "server/api/services.h"
 #include "server/convert/labels.h"
+#include "server/convert/places.h"
 #include "som/v1/label_service.grpc.pb.h"
 
 namespace som::server {
@@ -25,8 +26,7 @@ absl::Status SendLabels(const Map& map, Writer<v1::UnitLabels>& writer) {
       while (lists.ends[unit] <= i) ++unit;
       if (names[lists.codes[i]].empty()) continue;
       chunk.add_unit(unit);
-      chunk.add_row(map.grid.CellOf(unit).row);
-      chunk.add_col(map.grid.CellOf(unit).col);
+      AddPlace(map.grid, unit, chunk);
       chunk.add_label(names[lists.codes[i]]);
     }
   };

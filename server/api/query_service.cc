@@ -2,6 +2,7 @@
 #include "server/api/query.h"
 #include "server/api/services.h"
 #include "server/convert/labels.h"
+#include "server/convert/places.h"
 #include "server/convert/projection.h"
 #include "server/convert/summaries.h"
 #include "som/v1/query_service.grpc.pb.h"
@@ -105,9 +106,7 @@ class QueryService final : public v1::QueryService::Service {
       return SendChunks(*stream, std::ssize(hits), kHitsBytes,
                         [&](int64_t begin, int64_t end, v1::Hits& chunk) {
                           for (int64_t unit = begin; unit < end; ++unit) {
-                            const Cell cell = query.grid().CellOf(unit);
-                            chunk.add_row(cell.row);
-                            chunk.add_col(cell.col);
+                            AddPlace(query.grid(), unit, chunk);
                             chunk.add_hits(hits[unit]);
                           }
                         });

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/base/limits.h"
+#include "core/data/roles.h"
 #include "server/convert/options.h"
 #include "server/store/names.h"
 
@@ -91,7 +92,9 @@ absl::StatusOr<Table> Upload::ReadFiles(const FeatureSpace* features) const {
     SOM_ASSIGN_OR_RETURN(tables.emplace_back(), ReadTable(file.bytes, file.options, features));
   }
   if (tables.size() == 1) return std::move(tables[0]);
-  return Concatenate(tables);
+  SOM_ASSIGN_OR_RETURN(const Table whole, Concatenate(tables));
+  // A count may go on from one file to the next.
+  return WithoutRowNumbers(whole, FromApi(roles_), features);
 }
 
 absl::StatusOr<Table> Upload::Unpack() const {
@@ -112,10 +115,17 @@ absl::StatusOr<Table> Upload::Unpack() const {
 }
 
 absl::StatusOr<Table> Upload::ToTable(const FeatureSpace* features) const {
-  if (kind_ == v1::Rows::kFile) return ReadFiles(features);
-  SOM_ASSIGN_OR_RETURN(const Table table,
-                       kind_ == v1::Rows::kPacked ? Unpack() : store_->datasets.Open(dataset_));
-  return table.WithRoles(FromApi(roles_));
+  const RoleChoices choices = FromApi(roles_);
+  Table table;
+  if (kind_ == v1::Rows::kFile) {
+    SOM_ASSIGN_OR_RETURN(table, ReadFiles(features));
+  } else {
+    SOM_ASSIGN_OR_RETURN(table,
+                         kind_ == v1::Rows::kPacked ? Unpack() : store_->datasets.Open(dataset_));
+    SOM_ASSIGN_OR_RETURN(table, table.WithRoles(choices));
+  }
+  if (features != nullptr) SOM_RETURN_IF_ERROR(CheckChoicesFit(*features, table, choices));
+  return table;
 }
 
 absl::StatusOr<Codebook> Upload::ToCodebook() const {

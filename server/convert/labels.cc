@@ -40,6 +40,7 @@ v1::Score ToApi(const Score& score) {
   message.set_rows(score.rows);
   message.set_correct(score.correct);
   message.set_borrowed(score.borrowed);
+  message.set_unknown(score.unknown);
   for (const std::string& name : ShortLabels(score.classes)) message.add_classes(name);
   for (int64_t truth = 0; truth < score.confusion.rows(); ++truth) {
     const std::span<const int64_t> rows = score.confusion.row(truth);
@@ -64,6 +65,7 @@ void SummarizeLabels(const UnitLabels& labels, v1::Map& summary) {
   }
   std::vector<std::string> first(std::min(kListedClasses, labels.classes.names.size()));
   std::ranges::partial_sort_copy(labels.classes.names, first);
+  message.set_column(ShortLabels({&labels.column, 1})[0]);
   message.set_class_count(labels.classes.names.size());
   for (const std::string& name : ShortLabels(first)) message.add_first_classes(name);
 }

@@ -171,7 +171,8 @@ RoleChoices FromApi(const v1::RoleChoices& message) {
   return {.labels = {message.labels().begin(), message.labels().end()},
           .id = message.id(),
           .weight = message.weight(),
-          .ignore = {message.ignore().begin(), message.ignore().end()}};
+          .ignore = {message.ignore().begin(), message.ignore().end()},
+          .features = {message.features().begin(), message.features().end()}};
 }
 
 absl::StatusOr<Format> FromApi(const v1::FileKind& message) {

@@ -4,6 +4,7 @@
 
 #include "core/analysis/measures.h"
 #include "server/convert/labels.h"
+#include "server/convert/places.h"
 
 namespace som::server {
 
@@ -28,10 +29,10 @@ absl::StatusOr<ProjectionWriter> ProjectionWriter::Create(const Projector& proje
 }
 
 int64_t ProjectionWriter::RowBytes() const {
-  constexpr int64_t kMatchBytes = 20;
+  const int64_t match_bytes = projector_->map().grid.layers() > 1 ? 24 : 20;
   constexpr int64_t kVerdictBytes = 18;
   const int64_t doubles = (trajectory_ ? 1 : 0) + (shares_ ? std::ssize(classes_) : 0);
-  return kMatchBytes * k_ + 8 * doubles +
+  return match_bytes * k_ + 8 * doubles +
          (classes_.empty() ? 0 : kVerdictBytes + LabelBytes(classes_));
 }
 
@@ -46,11 +47,8 @@ absl::Status ProjectionWriter::Project(const Table& table, Device device) {
 void ProjectionWriter::Write(int64_t begin, int64_t end, v1::Projection& reply) const {
   reply.set_k(k_);
   for (const Match& match : matches_.view().Slice(begin, end).values()) {
-    const Cell cell =
-        match.unit == kNoUnit ? Cell{kNoUnit, kNoUnit} : projector_->map().grid.CellOf(match.unit);
     reply.add_unit(match.unit);
-    reply.add_row(cell.row);
-    reply.add_col(cell.col);
+    AddPlace(projector_->map().grid, match.unit, reply);
     reply.add_distance(match.distance);
   }
   if (trajectory_) reply.mutable_step()->Add(steps_.begin() + begin, steps_.begin() + end);

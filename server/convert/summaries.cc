@@ -17,6 +17,18 @@ constexpr int kListedNotes = 20;
 constexpr size_t kLongestColumnName = 200;
 constexpr size_t kLongestNote = 2000;
 
+// Rows that go on training a map may have its features in another order, or without their names.
+void OrderFeatures(const FeatureSpace& space, const Table& table, v1::ColumnSummary& summary) {
+  const absl::StatusOr<std::vector<int64_t>> matched = MatchColumns(space, table);
+  if (!matched.ok() || space.names.empty()) return;
+  size_t feature = 0;
+  for (v1::Column& column : *summary.mutable_first()) {
+    if (column.role() != v1::ROLE_FEATURE) continue;
+    column = ToApi(Column{.name = space.names.at(feature)}, matched->at(feature));
+    ++feature;
+  }
+}
+
 // Takes from the map itself what the options may leave open.
 v1::Map Summarize(const Map& map, TrainOptions options, const Table& table) {
   RecordMap(map, options);
@@ -24,6 +36,7 @@ v1::Map Summarize(const Map& map, TrainOptions options, const Table& table) {
   *summary.mutable_options() = ToApi(options);
   Abridge(*summary.mutable_options());
   *summary.mutable_columns() = server::Summarize(table.columns());
+  OrderFeatures(map.features, table, *summary.mutable_columns());
   return summary;
 }
 

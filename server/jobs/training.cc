@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "core/data/roles.h"
 #include "core/io/archive.h"
 #include "server/convert/options.h"
 #include "server/convert/summaries.h"
@@ -14,13 +15,16 @@ namespace {
 constexpr size_t kDigestInName = 12;
 constexpr size_t kLongestError = 2000;
 
-// Also pins `init_map` to the revision that it now means.
-absl::StatusOr<Start> ChooseStart(Store& store, const Submission& submission, v1::JobSpec& spec) {
+// Also pins `init_map` to the revision that it now means, and records that one's options.
+absl::StatusOr<Start> ChooseStart(Store& store, const Submission& submission, JobRecord& record) {
+  v1::JobSpec& spec = *record.job.mutable_spec();
   if (submission.codebook) return *submission.codebook;
   if (!spec.has_init_map()) return Start{};
   SOM_ASSIGN_OR_RETURN(const Revision revision, store.maps.Find(spec.init_map()));
   spec.set_init_map(ReferenceTo(revision));
   SOM_ASSIGN_OR_RETURN(const auto projector, store.maps.Open(spec.init_map()));
+  SOM_ASSIGN_OR_RETURN(const v1::Map summary, store.maps.Get(spec.init_map()));
+  record.start_grid = summary.options();
   return projector->map();
 }
 
@@ -35,6 +39,34 @@ absl::StatusOr<Start> LoadStart(Store& store, const JobRecord& record) {
                   .lattice = grid.lattice,
                   .neighborhood = grid.neighborhood,
                   .normalized = record.job.spec().init_codebook().normalized()};
+}
+
+// The rows with the roles that training from `start` gives them. A starting map learns which column
+// now has its classes.
+absl::StatusOr<Table> FitToStart(const Table& table, const RoleChoices& choices, Start& start) {
+  auto* map = std::get_if<Map>(&start);
+  if (map == nullptr) return table;
+  SOM_ASSIGN_OR_RETURN(Table fitted,
+                       WithRolesOfMap(map->features, map->labels.column, table, choices));
+  const std::vector<int64_t> labels = fitted.ColumnsWith(Role::kLabel);
+  map->labels.column = labels.empty() ? "" : fitted.columns()[labels[0]].name;
+  return fitted;
+}
+
+// Says which columns were left out unasked, as they seem to number the rows.
+absl::Status NoteRowNumbers(const Table& table, const RoleChoices& choices, TrainResult& result) {
+  SOM_ASSIGN_OR_RETURN(const auto chosen, ChosenRoles(table.columns(), choices));
+  std::vector<Column> left_out;
+  for (int64_t i = 0; i < std::ssize(chosen); ++i) {
+    const Column& column = table.columns()[i];
+    if (chosen[i] || (column.role != Role::kId && column.role != Role::kIgnored)) continue;
+    if (LooksLikeRowNumber(table, i)) left_out.push_back(column);
+  }
+  if (!left_out.empty()) {
+    result.notes.push_back("seems to number the rows, so not a feature without --feature: " +
+                           ListNames(left_out));
+  }
+  return absl::OkStatus();
 }
 
 // The files that a job brings with it.
@@ -96,8 +128,10 @@ absl::StatusOr<int64_t> RecordJob(Store& store, const Submission& submission) {
   }
   SOM_RETURN_IF_ERROR(CheckName("map", spec.map()));
   SOM_ASSIGN_OR_RETURN(const TrainOptions options, FromApi(spec.options()));
-  SOM_ASSIGN_OR_RETURN(const Start start, ChooseStart(store, submission, spec));
-  SOM_RETURN_IF_ERROR(CheckTraining(submission.table, options, start));
+  SOM_ASSIGN_OR_RETURN(Start start, ChooseStart(store, submission, record));
+  SOM_ASSIGN_OR_RETURN(const Table table,
+                       FitToStart(submission.table, FromApi(submission.roles), start));
+  SOM_RETURN_IF_ERROR(CheckTraining(table, options, start));
 
   record.job.set_state(v1::JOB_STATE_QUEUED);
   record.job.set_dataset(submission.dataset);
@@ -121,14 +155,22 @@ absl::StatusOr<StagedRevision> RunJob(Store& store, const JobRecord& record,
                                       const ProgressCallback& progress,
                                       const std::stop_token& stop) {
   const v1::Job& job = record.job;
-  SOM_ASSIGN_OR_RETURN(const Table stored, store.datasets.Open(job.dataset()));
-  SOM_ASSIGN_OR_RETURN(const Table table, stored.WithRoles(FromApi(job.roles())));
+  const RoleChoices choices = FromApi(job.roles());
+  SOM_ASSIGN_OR_RETURN(Table table, store.datasets.Open(job.dataset()));
+  SOM_ASSIGN_OR_RETURN(table, table.WithRoles(choices));
   SOM_ASSIGN_OR_RETURN(const TrainOptions options, FromApi(job.spec().options()));
-  SOM_ASSIGN_OR_RETURN(const Start start, LoadStart(store, record));
-  SOM_ASSIGN_OR_RETURN(const TrainResult result, Train(table, options, start, progress, stop));
+  SOM_ASSIGN_OR_RETURN(Start start, LoadStart(store, record));
+  SOM_ASSIGN_OR_RETURN(table, FitToStart(table, choices, start));
+  SOM_ASSIGN_OR_RETURN(TrainResult result, Train(table, options, start, progress, stop));
+  if (!job.spec().has_init_map()) SOM_RETURN_IF_ERROR(NoteRowNumbers(table, choices, result));
 
-  SOM_ASSIGN_OR_RETURN(StagedRevision revision,
-                       store.maps.Stage(result.map, SummarizeTraining(result, table, job)));
+  v1::Map summary = SummarizeTraining(result, table, job);
+  if (job.spec().has_init_map()) {
+    v1::TrainOptions& applied = *summary.mutable_options();
+    applied.set_normalize(record.start_grid.normalize());
+    *applied.mutable_normalize_rules() = record.start_grid.normalize_rules();
+  }
+  SOM_ASSIGN_OR_RETURN(StagedRevision revision, store.maps.Stage(result.map, std::move(summary)));
   for (const EpochRecord& epoch : result.history) *revision.history.add_epochs() = ToApi(epoch);
   revision.hits.mutable_hits()->Add(result.quality.hits.begin(), result.quality.hits.end());
   return revision;

@@ -15,7 +15,7 @@ struct Submission {
   std::string request_id;
   Table table;                       // With its roles applied.
   std::string dataset;               // The stored dataset that `table` is, if it is one.
-  v1::RoleChoices roles;             // Those that were applied to the stored dataset.
+  v1::RoleChoices roles;             // Those that the request chose.
   std::string file_name;             // Where the rows came from otherwise.
   std::optional<Codebook> codebook;  // For `spec.init_codebook`.
 };

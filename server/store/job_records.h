@@ -14,9 +14,10 @@ namespace som::server {
 struct JobRecord {
   v1::Job job;
   std::string dataset_blob;
-  bool uploaded = false;        // The dataset came with the job.
-  std::string start_blob;       // The map or codebook that it starts from, which this keeps alive.
-  v1::TrainOptions start_grid;  // What a codebook's file said of its grid and neighbourhood.
+  bool uploaded = false;   // The dataset came with the job.
+  std::string start_blob;  // The map or codebook that it starts from, which this keeps alive.
+  // What a codebook's file said of its grid and neighbourhood, or a starting map's options.
+  v1::TrainOptions start_grid;
 };
 
 // The jobs of a folder. A running job is recorded as queued, which is what a restart makes it.

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import pty
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -24,6 +25,11 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.01)
+
+
+def without_export_notes(stderr):
+    """`map export` says what its file cannot hold, which has a test of its own."""
+    return re.sub(r"(?m)^som: note: lost in the file, .*\n", "", stderr)
 
 
 class Som:
@@ -48,7 +54,7 @@ class Som:
 
     def __call__(self, *args, stdin=""):
         done = self.attempt(*args, stdin=stdin)
-        assert (done.returncode, done.stderr) == (0, "")
+        assert (done.returncode, without_export_notes(done.stderr)) == (0, "")
         return done.stdout
 
     def error(self, *args, **options):

@@ -90,3 +90,30 @@ def test_unknown_and_taken_names(som):
     assert "ALREADY_EXISTS" in som.error("dataset", "add", "iris", IRIS)
     assert "INVALID_ARGUMENT" in som.error("dataset", "add", "../iris", IRIS)
     assert "INVALID_ARGUMENT" in som.error("project", "iris", "iris", "-k", 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("rows.lrn", "% 2\n% 2\n% 9\t1\n% Key\tx\n1\t0.5\n2\t0.7\n", "not read"),
+        ("map.WTS", "% 1 2\n% 2\n0.5 1\n0.7 2\n", "not read"),
+        ("cells.fcs", "1,2\n3,4\n", "not read"),
+        ("cells", "FCS3.1         256", "not read"),
+        ("rows.csv.gz", "1,2\n3,4\n", "gzip"),
+        ("gaps.csv", "a,b\nNA,NA\nNA,NA\n", "only missing values"),
+    ],
+)
+def test_a_file_that_cannot_be_trained_on(som, server, name, content, cause):
+    assert_mentions(som.error("train", som.write(name, content)), "INVALID_ARGUMENT", cause)
+    assert_nothing_is_stored(som, server)
+
+
+@pytest.mark.parametrize(("before", "meant"), [([], "train"), (["map"], "export")])
+def test_an_unknown_command(som, before, meant):
+    assert_mentions(som.error(*before, "trian", "x"), 'no command "trian"', meant)
+
+
+def test_a_file_on_standard_output_is_not_json(som):
+    som("train", IRIS)
+    for command in [("map", "export", "iris"), ("fill", "iris", IRIS)]:
+        assert_mentions(som.error(*command, "--json"), "--json", "-o FILE")

@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from programs import BIN, PATIENCE, ROOT
+from programs import BIN, PATIENCE, ROOT, without_export_notes
 
 
 class Example:
@@ -19,7 +19,7 @@ class Example:
             text=True,
             timeout=PATIENCE,
         )
-        if done.returncode or done.stderr:
+        if done.returncode or without_export_notes(done.stderr):
             raise RuntimeError(done.stderr)
         self.output = done.stdout
         self.folder = som.folder / "build/examples" / name

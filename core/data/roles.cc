@@ -1,0 +1,138 @@
+#include "core/data/roles.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "absl/strings/ascii.h"
+
+namespace som {
+namespace {
+
+// The last word of "Sample Number", "row_id" or "PassengerId", in lower case.
+std::string LastWord(const std::string& name) {
+  const auto in_word = [](char c) {
+    return absl::ascii_isalnum(c) || static_cast<unsigned char>(c) > 0x7F;
+  };
+  size_t begin = name.size();
+  while (begin > 0 && in_word(name[begin - 1])) {
+    --begin;
+    if (begin > 0 && absl::ascii_isupper(name[begin]) && absl::ascii_islower(name[begin - 1]))
+      break;
+  }
+  return absl::AsciiStrToLower(name.substr(begin));
+}
+
+bool CountsRows(const Table& table, int64_t column) {
+  // Among very many columns, one may count a few rows by chance.
+  const int64_t fewest_rows = table.columns().size() > 100 ? 10 : 5;
+  if (table.rows() < fewest_rows) return false;
+  const double first = table.NumberAt(0, column);
+  if (first != 0 && first != 1) return false;
+  for (int64_t row = 1; row < table.rows(); ++row) {
+    if (table.NumberAt(row, column) != first + static_cast<double>(row)) return false;
+  }
+  return true;
+}
+
+bool HoldsWholeNumbers(const Table& table, int64_t column) {
+  bool any = false;
+  for (int64_t row = 0; row < table.rows(); ++row) {
+    const double value = table.NumberAt(row, column);
+    if (std::isnan(value)) continue;
+    if (value != std::floor(value)) return false;
+    any = true;
+  }
+  return any;
+}
+
+std::vector<Role> RolesOf(const Table& table) {
+  std::vector<Role> roles(table.columns().size());
+  std::ranges::transform(table.columns(), roles.begin(), &Column::role);
+  return roles;
+}
+
+// For each column, whether it is one of `features`.
+absl::StatusOr<std::vector<bool>> MatchedColumns(const FeatureSpace& features, const Table& table) {
+  SOM_ASSIGN_OR_RETURN(const std::vector<int64_t> columns, MatchColumns(features, table));
+  std::vector<bool> matched(table.columns().size());
+  for (const int64_t column : columns) matched[column] = true;
+  return matched;
+}
+
+}  // namespace
+
+bool LooksLikeRowNumber(const Table& table, int64_t column) {
+  // Not `index` or `no`, which also end the names of measurements.
+  constexpr std::array<std::string_view, 4> kWords = {"id", "identifier", "number", "nr"};
+  const Column& described = table.columns()[column];
+  if (described.text || described.name.empty()) return false;
+  return CountsRows(table, column) || (std::ranges::count(kWords, LastWord(described.name)) > 0 &&
+                                       HoldsWholeNumbers(table, column));
+}
+
+absl::StatusOr<Table> WithoutRowNumbers(const Table& table, const RoleChoices& choices,
+                                        const FeatureSpace* features) {
+  std::vector<int64_t> suspects = table.ColumnsWith(Role::kFeature);
+  const size_t all = suspects.size();
+  std::erase_if(suspects, [&](int64_t column) { return !LooksLikeRowNumber(table, column); });
+  if (suspects.empty()) return table;
+  SOM_ASSIGN_OR_RETURN(const auto chosen, ChosenRoles(table.columns(), choices));
+  std::vector<bool> needed(chosen.size());
+  if (features != nullptr) needed = MatchedColumns(*features, table).value_or(needed);
+  std::erase_if(suspects, [&](int64_t column) { return chosen[column] || needed[column]; });
+  if (suspects.size() == all) return table;
+
+  std::vector<Role> roles = RolesOf(table);
+  bool wants_id = table.ColumnsWith(Role::kId).empty();
+  for (const int64_t column : suspects) {
+    const bool is_id = wants_id && CountsRows(table, column);
+    roles[column] = is_id ? Role::kId : Role::kIgnored;
+    wants_id = wants_id && !is_id;
+  }
+  return table.WithEachRole(roles);
+}
+
+absl::Status CheckChoicesFit(const FeatureSpace& features, const Table& table,
+                             const RoleChoices& choices) {
+  SOM_ASSIGN_OR_RETURN(const auto chosen, ChosenRoles(table.columns(), choices));
+  if (std::ranges::none_of(chosen, &std::optional<Role>::has_value)) return absl::OkStatus();
+  std::vector<bool> matched = MatchedColumns(features, table).value_or(std::vector<bool>());
+  if (matched.empty() && table.has_names() && !features.names.empty()) {
+    // --label and --id make a file's column text, which matches no feature.
+    for (size_t i = 0; i < chosen.size(); ++i) {
+      matched.push_back(chosen[i] &&
+                        std::ranges::count(features.names, table.columns()[i].name) > 0);
+    }
+  }
+  for (int64_t i = 0; i < std::ssize(matched); ++i) {
+    const std::optional<Role> role = chosen[i];
+    if (!role || (role == Role::kFeature) == matched[i]) continue;
+    return Invalid("%s is %s feature of the map; leave out --%s, or train a new map",
+                   DescribeColumn(table.columns()[i].name, i), matched[i] ? "a" : "not a",
+                   role == Role::kIgnored ? "ignore" : NameOf(*role));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Table> WithRolesOfMap(const FeatureSpace& features, const std::string& class_column,
+                                     const Table& table, const RoleChoices& choices) {
+  SOM_RETURN_IF_ERROR(CheckChoicesFit(features, table, choices));
+  SOM_ASSIGN_OR_RETURN(const std::vector<bool> matched, MatchedColumns(features, table));
+  SOM_ASSIGN_OR_RETURN(const auto chosen, ChosenRoles(table.columns(), choices));
+  std::vector<Role> roles = RolesOf(table);
+  for (size_t i = 0; i < roles.size(); ++i) {
+    if (roles[i] == Role::kFeature) roles[i] = Role::kIgnored;
+    if (matched[i]) roles[i] = Role::kFeature;
+  }
+  const size_t classes =
+      std::ranges::find(table.columns(), class_column, &Column::name) - table.columns().begin();
+  if (choices.labels.empty() && !class_column.empty() && classes < roles.size() &&
+      !chosen[classes] && !matched[classes]) {
+    std::ranges::replace(roles, Role::kLabel, Role::kIgnored);
+    roles[classes] = Role::kLabel;
+  }
+  return table.WithEachRole(roles);
+}
+
+}  // namespace som
