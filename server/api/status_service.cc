@@ -32,7 +32,7 @@ class StatusService final : public v1::StatusService::Service {
         reply->mutable_gpu()->set_name(gpu->name);
         reply->mutable_gpu()->set_memory_bytes(gpu->memory_bytes);
       } else {
-        reply->set_no_gpu_reason(std::string(gpu.status().message()));
+        reply->set_no_gpu_reason(std::string{gpu.status().message()});
       }
       return absl::OkStatus();
     });
