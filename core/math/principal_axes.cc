@@ -151,7 +151,9 @@ absl::StatusOr<Eigenpairs> PrincipalAxes(MatrixView rows, const ColumnSummary& s
   if (const int64_t enough = std::max(kFewestSampledRows, kSampledValues / cols);
       rows.rows() > enough) {
     const Matrix sample = EvenlySpacedRows(rows, enough);
-    return PrincipalAxes(sample, SummarizeColumns(sample), count, stop);
+    const ColumnSummary sampled = SummarizeColumns(sample);
+    // If a few rows hold all the variation, the sample may have missed it.
+    if (sampled.least != sampled.most) return PrincipalAxes(sample, sampled, count, stop);
   }
   if (cols <= (summary.has_missing ? kMostColumnsToHoldWithGaps : kMostColumnsToHold)) {
     return EigenpairsOf(Covariance(rows, summary, stop), count, stop);

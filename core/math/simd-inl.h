@@ -25,8 +25,9 @@ inline constexpr int kBlockVectors = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3 ? 4 
 template <class D>
 HWY_INLINE hn::Vec<D> LoadFirst(D tag, const hn::TFromD<D>* values, int64_t count) {
 #if HWY_MEM_OPS_MIGHT_FAULT
+  if (count >= static_cast<int64_t>(hn::Lanes(tag))) return hn::LoadU(tag, values);
   HWY_ALIGN hn::TFromD<D> lanes[hn::MaxLanes(tag)] = {};
-  std::copy_n(values, std::min<int64_t>(count, hn::Lanes(tag)), lanes);
+  std::copy_n(values, count, lanes);
   return hn::Load(tag, lanes);
 #else
   return hn::MaskedLoad(hn::FirstN(tag, std::min<int64_t>(count, hn::Lanes(tag))), tag, values);

@@ -147,6 +147,12 @@ TEST(PrincipalAxes, AreFoundFromASampleOfManyRows) {
   }
 }
 
+TEST(PrincipalAxes, AreFoundWhereOneRowOfManyHoldsAllTheVariation) {
+  Matrix rows(600'000, 8);
+  rows(1, 5) = 1;
+  EXPECT_NEAR(AxesOf(rows).vectors(0, 5), 1, 1e-9);
+}
+
 TEST(PrincipalAxes, AreFoundInAFewVeryWideRows) { ExpectFindsKnownAxes(56, 186'480); }
 
 TEST(PrincipalAxes, AreEigenvectorsOfThePlainCovarianceOfFullRankData) {
