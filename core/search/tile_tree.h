@@ -51,7 +51,7 @@ class TileTree {
 
   // False if a unit or the frame is beyond float32, so that every distance has to be measured.
   bool bounds_anything() const { return bounds_anything_; }
-  // If not, the order of the rows and their slots make no difference to a search.
+  // Whether there are balls with which to rule tiles out.
   bool prunes() const { return bounds_anything_ && levels_.size() > 1; }
   // How many times its score in the frame a unit's true score can be.
   float stretch() const { return stretch_; }

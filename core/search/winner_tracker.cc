@@ -72,20 +72,24 @@ double WinnerTracker::Restlessness(MatrixView codebook) {
 }
 
 WinnerTracker::Plan WinnerTracker::MakePlan(MatrixView codebook, Report report) {
+  constexpr double kCalm = 0.12;
+  constexpr double kWild = 2;
+  constexpr int64_t kLongestWithoutReview = 32;
+
   const double restlessness = Restlessness(codebook);
-  if (restlessness < 0.12 && last_tree_->bounds_anything() && last_tree_->levels()[0].count > 2 &&
-      passes_done_ % 32 != 0 && report != Report::kMatches &&
+  const bool overdue = passes_done_ % kLongestWithoutReview == 0;
+  if (restlessness < kCalm && !overdue && report != Report::kMatches &&
+      last_tree_->bounds_anything() && last_tree_->levels()[0].count > 2 &&
       MemoryBytes(*last_tree_, rows_.rows()) <= BytesToRemember(rows_)) {
     return {.remember = true};
   }
-  // A codebook changes most at first, so it is reviewed after 0, 1, 2, 4, 8, 16 and every 32
-  // passes.
-  const bool review =
-      std::popcount(static_cast<uint64_t>(passes_done_ % 32)) <= (passes_done_ < 32 ? 1 : 0);
+  // A codebook changes most at first, so it is also reviewed after 1, 2, 4, 8 and 16 passes.
+  const bool review = overdue || (passes_done_ < kLongestWithoutReview &&
+                                  std::has_single_bit(static_cast<uint64_t>(passes_done_)));
   // Rows with one winner mostly move on together, so cheap ones are sorted less often.
   const bool dear = last_tree_ && last_tree_->frame().words() * codebook.rows() > 50'000;
-  return {
-      .review = review, .guess = restlessness > 2, .sort = review || dear || passes_done_ % 4 == 0};
+  const bool sort = review || dear || passes_done_ % 4 == 0;
+  return {.review = review, .guess = restlessness > kWild, .sort = sort};
 }
 
 void WinnerTracker::Ready(const TileTree& tree, const Plan& plan, int64_t first_row, bool kept,
@@ -98,8 +102,9 @@ void WinnerTracker::Ready(const TileTree& tree, const Plan& plan, int64_t first_
     });
   }
   const bool begins_memory = plan.remember && kept && panels.memory().rows() == 0;
-  if (begins_memory || (tree.prunes() && (plan.sort || !kept)))
+  if (begins_memory || (tree.prunes() && (plan.sort || !kept))) {
     panels.SortBySlot(tree.codebook().rows());
+  }
   if (begins_memory) panels.memory() = EmptyMemory(tree, panels.size());
 }
 
