@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "core/base/parallel.h"
 #include "core/data/text.h"
@@ -42,6 +43,14 @@ void MatchByKey(std::span<const std::string> names, std::span<const Column> colu
   }
 }
 
+// In a symbol the case is the meaning: T and t, or Co and CO, are different quantities.
+std::string InAnyCase(std::string_view name) {
+  constexpr size_t kLongestSymbol = 2;
+  std::string key = WithoutBlanks(name);
+  if (key.size() > kLongestSymbol) absl::AsciiStrToLower(&key);
+  return key;
+}
+
 absl::Status AbsentColumn(const std::string& name, std::span<const Column> columns) {
   for (const Column& column : columns) {
     if (absl::EqualsIgnoreCase(column.name, name)) {
@@ -62,6 +71,7 @@ absl::StatusOr<std::vector<int64_t>> MatchByName(std::span<const std::string> na
   MatchByKey(
       names, columns, [](std::string_view name) { return name; }, matched);
   MatchByKey(names, columns, WithoutBlanks, matched);
+  MatchByKey(names, columns, InAnyCase, matched);
   for (size_t j = 0; j < names.size(); ++j) {
     if (matched[j] == kNoColumn) return AbsentColumn(names[j], columns);
     if (columns[matched[j]].text) {

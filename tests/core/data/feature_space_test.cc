@@ -38,7 +38,14 @@ TEST(FeatureSpace, MatchesByNameWhateverTheOrder) {
   EXPECT_THAT(SamplesOf(Unscaled({"a_b", "c d"}), Read("c_d,a b\n1,2\n")), ElementsAre(2, 1));
 }
 
+TEST(FeatureSpace, MatchesWordsInAnyCase) {
+  EXPECT_THAT(SamplesOf(Unscaled({"body_mass", "age"}), Read("AGE,Body Mass\n1,2\n")),
+              ElementsAre(2, 1));
+  EXPECT_THAT(SamplesOf(Unscaled({"age"}), Read("AGE,age\n1,2\n")), ElementsAre(2));
+}
+
 TEST(FeatureSpace, NeverGuessesAColumn) {
+  EXPECT_THAT(WhyNot(Unscaled({"age"}), Read("AGE,Age\n1,2\n")), HasSubstr("the rows spell it"));
   EXPECT_THAT(WhyNot(Unscaled({"a", "b"}), Read("a,c\n1,2\n")),
               HasSubstr("needs column \"b\", but the rows have only \"a\", \"c\""));
   EXPECT_THAT(WhyNot(Unscaled({"T"}), Read("t\n1\n")), HasSubstr("the rows spell it \"t\""));
