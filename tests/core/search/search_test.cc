@@ -34,7 +34,8 @@ class HardSearch : public ::testing::TestWithParam<std::tuple<Metric, Size>> {};
 
 // The first result is judged in float64, and all the others must have the same bits.
 TEST_P(HardSearch, IsExactWithEveryMethodAndSimdTarget) {
-  const auto [metric, size] = GetParam();
+  const Metric metric = std::get<Metric>(GetParam());
+  const Size size = std::get<Size>(GetParam());
   int round = 0;
   for (const HardInput& input : HardInputs(size.rows, size.units, size.features)) {
     for (const bool masked : {false, true}) {
