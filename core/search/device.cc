@@ -7,9 +7,6 @@
 namespace som {
 namespace {
 
-// The kernels have not been run on a GPU, so only those who ask for them get them.
-constexpr bool kAutoTakesGpu = false;
-
 absl::Status CheckGpuDoes(const Workload& workload) {
   if (workload.metric != Metric::kEuclidean && workload.metric != Metric::kCosine) {
     return Invalid("the GPU does not do the %s metric; use --device cpu or auto",
@@ -49,8 +46,7 @@ absl::Status CheckDevice(Device device) {
 
 absl::StatusOr<Device> ChooseDevice(Device asked, const Workload& workload) {
   if (asked == Device::kAuto) {
-    const bool gpu =
-        kAutoTakesGpu && CheckGpuDoes(workload).ok() && GainsFromGpu(workload) && FindGpu().ok();
+    const bool gpu = CheckGpuDoes(workload).ok() && GainsFromGpu(workload) && FindGpu().ok();
     return gpu ? Device::kCuda : Device::kCpu;
   }
   if (asked == Device::kCuda) SOM_RETURN_IF_ERROR(CheckGpuDoes(workload));

@@ -162,7 +162,8 @@ def main() -> None:
     torch.set_default_device("cuda")
     print(f"{torch.cuda.get_device_name()}, {os.cpu_count()} cores; milliseconds")
     print("workload       somd  PyTorch        fastersom           rows/s first epoch    whole")
-    ratios = {name: race(options.program, name) for name in options.workloads or WORKLOADS}
+    program = options.program.resolve()
+    ratios = {name: race(program, name) for name in options.workloads or WORKLOADS}
     if all(name in ratios for name in HEADLINE):
         mean = statistics.geometric_mean(ratios[name] for name in HEADLINE)
         print(f"geometric mean over PyTorch, first four: {mean:.1f}x")

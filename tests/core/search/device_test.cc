@@ -9,10 +9,11 @@ using ::testing::HasSubstr;
 
 constexpr Workload kLarge{.rows = 1'000'000'000, .features = 50, .units = 10'000, .passes = 20};
 
-TEST(Device, AutoTakesTheCpu) {
+TEST(Device, AutoTakesAGpuOnlyForLargeJobs) {
   EXPECT_EQ(ChooseDevice(Device::kAuto, {.rows = 150, .features = 4, .units = 66}).value(),
             Device::kCpu);
-  EXPECT_EQ(ChooseDevice(Device::kAuto, kLarge).value(), Device::kCpu);
+  EXPECT_EQ(ChooseDevice(Device::kAuto, kLarge).value(),
+            FindGpu().ok() ? Device::kCuda : Device::kCpu);
   EXPECT_EQ(ChooseDevice(Device::kCpu, kLarge).value(), Device::kCpu);
 }
 
