@@ -78,11 +78,11 @@ std::vector<Method> MethodsFor(Metric metric, int64_t units, int64_t features) {
   return methods;
 }
 
-size_t ChooseMethod(std::span<const Method> methods, const Workload& workload,
+size_t ChooseMethod(std::span<const Method> methods, const Searches& planned,
                     absl::FunctionRef<const TileTree&(size_t)> tree_for) {
   constexpr int64_t kTrialRows = 32;
-  const auto& [rows, units, k, passes, encoded] = workload;
-  const double searches = static_cast<double>(rows.rows()) * passes;
+  const auto& [rows, units, k, passes, encoded] = planned;
+  const double row_searches = static_cast<double>(rows.rows()) * passes;
   const auto features = static_cast<double>(rows.cols());
   if (methods.size() == 1 || rows.rows() < 16 * kTrialRows) return methods.size() - 1;
 
@@ -100,10 +100,12 @@ size_t ChooseMethod(std::span<const Method> methods, const Workload& workload,
     const double preparing = i == encoded ? 0 : encoding(i) + (encoded ? encoding(*encoded) : 0);
     // Even a tree that prunes well scores about this many units on all columns.
     const auto all = static_cast<double>(units);
-    const double at_best =
-        axes > 0 || i == encoded ? 0 : std::min(all, 48 + 4 * std::sqrt(all)) * words * searches;
-    if (preparing + at_best >= least || (axes > 0 && preparing > searches * all * words)) continue;
-    const double work = preparing + searches * WorkPerRow(tree_for(i), sample, k);
+    const double at_best = axes > 0 || i == encoded
+                               ? 0
+                               : std::min(all, 48 + 4 * std::sqrt(all)) * words * row_searches;
+    if (preparing + at_best >= least || (axes > 0 && preparing > row_searches * all * words))
+      continue;
+    const double work = preparing + row_searches * WorkPerRow(tree_for(i), sample, k);
     if (work < least) std::tie(least, best) = std::tie(work, i);
   }
   return best;

@@ -30,7 +30,7 @@ void StoreMatches(std::span<const int32_t> rows, MatrixSpan<const Match> found,
 std::vector<Method> MethodsFor(Metric metric, int64_t units, int64_t features);
 
 // The searches that a method is chosen for.
-struct Workload {
+struct Searches {
   MatrixView rows;
   int64_t units;
   int k;
@@ -40,7 +40,7 @@ struct Workload {
 
 // Tries methods on a few of the rows and returns the index of the one that will take the least
 // work. Calls tree_for(index) only for methods whose preparation can pay.
-size_t ChooseMethod(std::span<const Method> methods, const Workload& workload,
+size_t ChooseMethod(std::span<const Method> methods, const Searches& planned,
                     absl::FunctionRef<const TileTree&(size_t)> tree_for);
 
 }  // namespace som

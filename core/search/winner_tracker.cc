@@ -38,12 +38,12 @@ std::unique_ptr<TileTree> WinnerTracker::Prepare(MatrixView codebook, int k, boo
   };
   if (review) {
     // The first choice is for all passes, and a later one for about as many as it can foresee.
-    Workload workload{rows_, codebook.rows(), k, std::max<int64_t>(1, passes_ - passes_done_)};
+    Searches planned{rows_, codebook.rows(), k, std::max<int64_t>(1, passes_ - passes_done_)};
     if (passes_done_ > 0) {
-      workload.passes = std::min(workload.passes, 2 * passes_done_ - 1);
-      workload.encoded = method_;
+      planned.passes = std::min(planned.passes, 2 * passes_done_ - 1);
+      planned.encoded = method_;
     }
-    const size_t method = ChooseMethod(methods_, workload, tree_for);
+    const size_t method = ChooseMethod(methods_, planned, tree_for);
     if (method != method_) {
       kept_chunks_.clear();
       kept_bytes_ = 0;
