@@ -1,7 +1,8 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 
-add_library(som_client STATIC analysis_calls.cc client.cc private_server.cc source.cc)
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_library(som_client STATIC ${sources})
 add_library(somd::client ALIAS som_client)
 som_own_target(som_client)
 target_link_libraries(som_client

@@ -43,6 +43,13 @@ absl::Status ReadAll(Stream& stream, Receiver<Piece> receive) {
   return absl::OkStatus();
 }
 
+template <typename Request>
+Request Named(const std::string& name) {
+  Request request;
+  request.set_name(name);
+  return request;
+}
+
 template <typename Piece>
 auto MergeInto(Piece& whole) {
   return [&whole](const Piece& piece) {
@@ -52,7 +59,7 @@ auto MergeInto(Piece& whole) {
 }
 
 template <typename Stub, typename Request, typename Reply>
-absl::StatusOr<Reply> Call(Stub& stub,
+absl::StatusOr<Reply> Call(Stub stub,
                            grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
                                                         Reply*),
                            const Request& request) {
@@ -63,7 +70,7 @@ absl::StatusOr<Reply> Call(Stub& stub,
 }
 
 template <typename Stub, typename Request, typename Page>
-absl::StatusOr<Page> CallForPages(Stub& stub,
+absl::StatusOr<Page> CallForPages(Stub stub,
                                   grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
                                                                Page*),
                                   Request request) {
@@ -78,14 +85,14 @@ absl::StatusOr<Page> CallForPages(Stub& stub,
 }
 
 template <typename Piece, typename Stub, typename Method, typename Request>
-absl::Status Download(Stub& stub, Method method, const Request& request, Receiver<Piece> receive) {
+absl::Status Download(Stub stub, Method method, const Request& request, Receiver<Piece> receive) {
   grpc::ClientContext context;
   const auto stream = (stub.*method)(&context, request);
   return Finish(context, *stream, ReadAll(*stream, receive));
 }
 
 template <typename Piece, typename Stub, typename Method, typename Request>
-absl::StatusOr<Piece> DownloadWhole(Stub& stub, Method method, const Request& request) {
+absl::StatusOr<Piece> DownloadWhole(Stub stub, Method method, const Request& request) {
   Piece whole;
   SOM_RETURN_IF_ERROR(Download<Piece>(stub, method, request, MergeInto(whole)));
   return whole;
@@ -93,7 +100,7 @@ absl::StatusOr<Piece> DownloadWhole(Stub& stub, Method method, const Request& re
 
 // Sends the request with `rows`, and then `further_rows` if there are any.
 template <typename Reply, typename Stub, typename Method, typename Request>
-absl::StatusOr<Reply> Upload(Stub& stub, Method method, const Request& request, const Source& rows,
+absl::StatusOr<Reply> Upload(Stub stub, Method method, const Request& request, const Source& rows,
                              const std::optional<Source>& further_rows = std::nullopt) {
   grpc::ClientContext context;
   Reply reply;
@@ -107,7 +114,7 @@ absl::StatusOr<Reply> Upload(Stub& stub, Method method, const Request& request, 
 
 // Sends the request, with `rows` if there are any, and then takes the streamed reply.
 template <typename Piece, typename Stub, typename Method, typename Request>
-absl::Status Exchange(Stub& stub, Method method, const Request& request,
+absl::Status Exchange(Stub stub, Method method, const Request& request,
                       const std::optional<Source>& rows, Receiver<Piece> receive) {
   grpc::ClientContext context;
   const auto stream = (stub.*method)(&context);

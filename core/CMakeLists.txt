@@ -3,6 +3,7 @@ find_package(FastFloat CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
@@ -17,7 +18,7 @@ add_library(somd::core ALIAS som_core)
 som_own_target(som_core)
 target_link_libraries(som_core
   PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::function_ref
-  PRIVATE absl::flat_hash_map Eigen3::Eigen hwy::hwy hwy::hwy_contrib TBB::tbb)
+  PRIVATE absl::flat_hash_map Eigen3::Eigen hwy::hwy hwy::hwy_contrib TBB::tbb ZLIB::ZLIB)
 target_compile_definitions(som_core PRIVATE SOM_WITH_CUDA=$<BOOL:${SOM_WITH_CUDA}>)
 if(SOM_WITH_CUDA)
   # The static runtime looks for the driver only when it is first used.

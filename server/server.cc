@@ -58,13 +58,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   SOM_ASSIGN_OR_RETURN(std::unique_ptr<Folder> folder, Folder::Open(options.data_dir));
   parts.store = std::make_unique<Store>(std::move(folder));
   SOM_ASSIGN_OR_RETURN(parts.scheduler, Scheduler::Start(*parts.store, threads));
-  parts.services.push_back(MakeDatasetService(*parts.store));
-  parts.services.push_back(MakeMapService(*parts.store));
-  parts.services.push_back(MakeQueryService(*parts.store));
-  parts.services.push_back(MakeLabelService(*parts.store));
-  parts.services.push_back(MakeAnalysisService(*parts.store));
-  parts.services.push_back(MakeJobService(*parts.store, *parts.scheduler));
-  parts.services.push_back(MakeStatusService(*parts.store, *parts.scheduler, threads));
+  parts.services = MakeServices(*parts.store, *parts.scheduler, threads);
 
   v1::KeepGrpcStarted();
   grpc::EnableDefaultHealthCheckService(true);

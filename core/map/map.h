@@ -35,6 +35,9 @@ struct Map {
   std::vector<Snapshot> snapshots;  // In rising order of step.
   double radius = 1;  // The last one of training, at which measures apply the neighbourhood.
   UnitLabels labels;
+  std::vector<int32_t> clusters;  // One a unit, from 0. Empty if the map has not been clustered.
+  // Of the distances from the training rows to their winners, rising. Empty on an imported map.
+  std::vector<double> distance_quantiles;
 
   bool operator==(const Map&) const = default;
 };

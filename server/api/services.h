@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "grpcpp/impl/service_type.h"
 #include "server/jobs/scheduler.h"
@@ -16,5 +17,9 @@ std::unique_ptr<grpc::Service> MakeLabelService(Store& store);
 std::unique_ptr<grpc::Service> MakeAnalysisService(Store& store);
 std::unique_ptr<grpc::Service> MakeJobService(Store& store, Scheduler& scheduler);
 std::unique_ptr<grpc::Service> MakeStatusService(Store& store, Scheduler& scheduler, int threads);
+
+// All of them.
+std::vector<std::unique_ptr<grpc::Service>> MakeServices(Store& store, Scheduler& scheduler,
+                                                         int threads);
 
 }  // namespace som::server

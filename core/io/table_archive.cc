@@ -1,0 +1,88 @@
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "core/io/archive.h"
+#include "core/io/archive_parts.h"
+
+namespace som {
+namespace {
+
+void WriteTexts(std::span<const TextColumn> texts, ContainerWriter& file) {
+  std::vector<std::string_view> levels;
+  std::vector<uint32_t> level_counts;
+  file.Borrow<int32_t>("codes", {});
+  for (const TextColumn& text : texts) {
+    levels.insert(levels.end(), text.levels.begin(), text.levels.end());
+    level_counts.push_back(text.levels.size());
+    file.Borrow<int32_t>("codes", text.codes);
+  }
+  file.AddStrings("levels", levels);
+  file.Add("level_counts", level_counts);
+}
+
+absl::StatusOr<std::vector<TextColumn>> ReadTexts(const ContainerReader& file, int64_t rows) {
+  SOM_ASSIGN_OR_RETURN(std::vector<std::string> levels, file.Strings("levels"));
+  SOM_ASSIGN_OR_RETURN(const auto counts, ReadCounts(file, "level_counts", levels.size()));
+  SOM_ASSIGN_OR_RETURN(const auto codes, ReadMatrix<int32_t>(file, "codes", counts.size(), rows));
+  std::vector<TextColumn> texts(counts.size());
+  auto level = std::make_move_iterator(levels.begin());
+  for (size_t i = 0; i < texts.size(); level += counts[i++]) {
+    texts[i].levels.assign(level, level + counts[i]);
+    texts[i].codes.assign(codes.row(i).begin(), codes.row(i).end());
+  }
+  return texts;
+}
+
+absl::StatusOr<std::vector<Column>> ReadColumns(const ContainerReader& file) {
+  SOM_ASSIGN_OR_RETURN(std::vector<std::string> names, file.Strings("names"));
+  SOM_ASSIGN_OR_RETURN(const std::vector<Role> roles, file.Enums<Role>("roles"));
+  SOM_ASSIGN_OR_RETURN(const auto is_text, file.Array<uint8_t>("is_text"));
+  if (roles.size() != names.size() || is_text.size() != names.size()) {
+    return ContainerReader::Damaged("names");
+  }
+  std::vector<Column> columns(names.size());
+  for (size_t i = 0; i < columns.size(); ++i) {
+    columns[i] = {std::move(names[i]), roles[i], is_text[i] != 0};
+  }
+  return columns;
+}
+
+}  // namespace
+
+absl::Status SaveTable(const Table& table, ByteSink sink) {
+  std::vector<std::string_view> names;
+  std::vector<Role> roles;
+  std::vector<uint8_t> is_text;
+  for (const Column& column : table.columns()) {
+    names.push_back(column.name);
+    roles.push_back(column.role);
+    is_text.push_back(column.text);
+  }
+  ContainerWriter file("table");
+  file.Set("rows", table.rows());
+  file.AddStrings("names", names);
+  file.AddEnums("roles", roles);
+  file.Add("is_text", is_text);
+  const char* numbers = std::holds_alternative<MatrixView>(table.numbers()) ? "float32" : "float64";
+  std::visit([&](auto matrix) { file.Borrow(numbers, matrix.values()); }, table.numbers());
+  WriteTexts(table.texts(), file);
+  return file.Write(sink);
+}
+
+absl::StatusOr<Table> LoadTable(const Bytes& bytes) {
+  SOM_ASSIGN_OR_RETURN(const ContainerReader file, ContainerReader::Open(bytes, "table"));
+  SOM_ASSIGN_OR_RETURN(const int64_t rows, file.Count("rows", std::numeric_limits<int64_t>::max()));
+  SOM_ASSIGN_OR_RETURN(std::vector<Column> columns, ReadColumns(file));
+  SOM_ASSIGN_OR_RETURN(std::vector<TextColumn> texts, ReadTexts(file, rows));
+  const int64_t cols = std::ranges::count(columns, false, &Column::text);
+  Numbers numbers;
+  if (file.Has("float32")) {
+    SOM_ASSIGN_OR_RETURN(numbers, ReadMatrix<float>(file, "float32", rows, cols));
+  } else {
+    SOM_ASSIGN_OR_RETURN(numbers, ReadMatrix<double>(file, "float64", rows, cols));
+  }
+  return OrDataLoss(Table::Create(std::move(columns), numbers, file.owner(), std::move(texts)));
+}
+
+}  // namespace som
