@@ -7,6 +7,7 @@ find_package(ZLIB REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+list(FILTER sources EXCLUDE REGEX "/core/plot/[^/]*$")
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *.cu)
 if(SOM_WITH_CUDA)
   list(APPEND sources ${kernels})
@@ -37,3 +38,7 @@ set_source_files_properties(analysis/rewrite.cc data/normalization.cc data/norma
   PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
 # The kernels are built for plain x86-64, SSE4, AVX2, AVX-512 and AVX-512 with int16 dot products.
 target_compile_definitions(som_core PRIVATE HWY_WANT_AVX3_DL HWY_DISABLED_TARGETS=HWY_SSSE3)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/plot/CMakeLists.txt)
+  add_subdirectory(plot)
+endif()
