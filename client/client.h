@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -16,6 +17,11 @@
 #include "som/v1/map_service.pb.h"
 #include "som/v1/query_service.pb.h"
 #include "som/v1/status_service.pb.h"
+
+namespace som::v1 {
+class PlotRequest;
+class ReportRequest;
+}  // namespace som::v1
 
 namespace grpc {
 class Channel;
@@ -47,7 +53,11 @@ class Client {
   // The address, or the private server's folder.
   const std::string& location() const;
   absl::StatusOr<v1::ServerStatus> GetStatus() const;
+  // Waits for a server that has gone away to come back. A private one is started again.
+  absl::Status Reconnect(std::chrono::milliseconds patience) const;
 
+  // An upload whose connection breaks is tried again under the same request id, which is made up if
+  // it is empty.
   absl::StatusOr<v1::Dataset> CreateDataset(const std::string& name, const Source& rows,
                                             const std::string& request_id = "") const;
   absl::StatusOr<v1::Dataset> GetDataset(const std::string& name) const;
@@ -64,7 +74,8 @@ class Client {
   absl::StatusOr<v1::Job> GetJob(int64_t id) const;
   absl::StatusOr<v1::ListJobsResponse> ListJobs() const;
   absl::Status WatchJob(int64_t id, Receiver<v1::Job> receive) const;
-  // The map that the job made, or the error that it failed with, or CANCELLED.
+  // The map that the job made, or the error that it failed with, or CANCELLED. It rides out a
+  // restart of the server.
   absl::StatusOr<v1::Map> AwaitJob(
       int64_t id, absl::FunctionRef<void(const v1::Job&)> observe = [](const v1::Job&) {}) const;
   absl::StatusOr<v1::Job> CancelJob(int64_t id) const;
@@ -104,6 +115,13 @@ class Client {
                                                const Source& rows) const;
   absl::Status RewriteRows(const v1::RewriteRowsRequest& request, const Source& rows,
                            Receiver<v1::FileChunk> receive) const;
+
+  absl::Status Plot(const v1::PlotRequest& request, const std::optional<Source>& rows,
+                    Receiver<v1::FileChunk> receive) const;
+  absl::Status Report(const v1::ReportRequest& request, const std::optional<Source>& rows,
+                      Receiver<v1::FileChunk> receive) const;
+
+  absl::Status CreateBackup(Receiver<v1::FileChunk> receive) const;
 
  private:
   struct Connection;

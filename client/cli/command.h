@@ -85,6 +85,8 @@ class Command {
   std::string heading_ = "Options";
 };
 
+void AddPictureCommands(const Command& som);
+void AddBackupCommand(const Command& som);
 void AddDatasetCommands(const Command& som);
 void AddJobCommands(const Command& som);
 void AddLabelCommand(const Command& som);

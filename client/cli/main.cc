@@ -33,6 +33,8 @@ void Declare(const Command& som) {
   AddMeasureCommands(som);
   AddLabelCommand(som);
   AddRewriteCommands(som);
+  AddPictureCommands(som);
+  AddBackupCommand(som);
   AddDatasetCommands(som);
   AddMapCommands(som);
   AddJobCommands(som);
