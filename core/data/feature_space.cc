@@ -81,14 +81,14 @@ absl::StatusOr<std::vector<int64_t>> MatchByName(std::span<const std::string> na
   return matched;
 }
 
-absl::StatusOr<std::vector<double>> WeightsOf(const Table& table) {
+absl::StatusOr<std::vector<double>> WeightsOf(const Table& table, int64_t rows_before) {
   const std::vector<int64_t> columns = table.ColumnsWith(Role::kWeight);
   if (columns.empty()) return std::vector<double>();
   std::vector<double> weights(table.rows());
   for (size_t row = 0; row < weights.size(); ++row) {
     weights[row] = table.NumberAt(row, columns[0]);
     if (std::isfinite(weights[row]) && weights[row] >= 0) continue;
-    return Invalid("row %d, %s: the weight is %s; give a number, 0 or more", row + 1,
+    return Invalid("row %d, %s: the weight is %s; give a number, 0 or more", rows_before + row + 1,
                    Describe(table, columns[0]),
                    std::isnan(weights[row]) ? "missing" : absl::StrFormat("%g", weights[row]));
   }
@@ -202,9 +202,10 @@ absl::StatusOr<std::vector<int64_t>> MatchColumns(const FeatureSpace& space, con
   return columns;
 }
 
-absl::StatusOr<Samples> ToSamples(const FeatureSpace& space, const Table& table) {
+absl::StatusOr<Samples> ToSamples(const FeatureSpace& space, const Table& table,
+                                  int64_t rows_before) {
   SOM_ASSIGN_OR_RETURN(const std::vector<int64_t> columns, MatchColumns(space, table));
-  SOM_ASSIGN_OR_RETURN(std::vector<double> weights, WeightsOf(table));
+  SOM_ASSIGN_OR_RETURN(std::vector<double> weights, WeightsOf(table, rows_before));
   const std::vector<int64_t> slots = table.SlotsOf(columns);
   if (const auto* floats = std::get_if<MatrixView>(&table.numbers());
       floats != nullptr && ChangesNothing(space, slots, *floats)) {
@@ -218,7 +219,7 @@ absl::StatusOr<Samples> ToSamples(const FeatureSpace& space, const Table& table)
     return Invalid(
         "row %d, %s: the value is too large for float32, even after the map's normalisation; "
         "correct it or rescale the column",
-        at / rows->cols() + 1, Describe(table, columns[at % rows->cols()]));
+        rows_before + at / rows->cols() + 1, Describe(table, columns[at % rows->cols()]));
   }
   return Samples{rows->view(), std::move(weights), rows};
 }

@@ -40,7 +40,9 @@ absl::Status CheckRules(const Table& table, std::span<const NormalizeRule> rules
 absl::StatusOr<std::vector<int64_t>> MatchColumns(const FeatureSpace& space, const Table& table);
 
 // The table's raw rows as the map sees them. Shares the table's memory where nothing changes.
-absl::StatusOr<Samples> ToSamples(const FeatureSpace& space, const Table& table);
+// Messages count rows as if `rows_before` stood above the table.
+absl::StatusOr<Samples> ToSamples(const FeatureSpace& space, const Table& table,
+                                  int64_t rows_before = 0);
 
 MatrixOf<double> ToOriginalUnits(const FeatureSpace& space, MatrixView normalized);
 

@@ -33,13 +33,15 @@ struct TextColumn {
   bool operator==(const TextColumn&) const = default;
 };
 
-// Roles that a user asks for. A column is given by name, or by its number counted from 1.
+// Roles that a user asks for. FindColumn reads `id` and `weight`, and FindColumns the lists.
 struct RoleChoices {
   std::vector<std::string> labels;
   std::string id;
   std::string weight;
   std::vector<std::string> ignore;
   std::vector<std::string> features;  // Besides the usual ones.
+  std::vector<std::string> only;      // Features in place of the usual ones.
+  std::vector<std::string> one_hot;   // Each gives a feature for each of its categories.
 };
 
 // The numeric columns of a table, in the precision they came in. NaN is a missing value.
@@ -83,7 +85,7 @@ class Table {
   TextColumn AsText(int64_t column) const;
 
   // The same rows with other roles for the chosen columns. Columns that lose their role to a
-  // chosen one are ignored.
+  // chosen one are ignored. One-hot features are added at the end, unless they are there.
   absl::StatusOr<Table> WithRoles(const RoleChoices& choices) const;
   // The same with one role for each column.
   absl::StatusOr<Table> WithEachRole(std::span<const Role> roles) const;
@@ -100,7 +102,11 @@ class Table {
 // The error lists the columns that there are.
 absl::StatusOr<int64_t> FindColumn(std::span<const Column> columns, const std::string& name);
 
-// For each column, the role that `choices` gives it, if any.
+// Finds one column as FindColumn does, or else those of a list `a,b` or a pattern such as `FL*-A`.
+absl::StatusOr<std::vector<int64_t>> FindColumns(std::span<const Column> columns,
+                                                 const std::string& choice);
+
+// For each column, the role that `choices` gives it, if any. A name wins over a pattern.
 absl::StatusOr<std::vector<std::optional<Role>>> ChosenRoles(std::span<const Column> columns,
                                                              const RoleChoices& choices);
 

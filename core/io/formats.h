@@ -29,6 +29,7 @@ struct ReadOptions {
   std::optional<char> decimal_mark;
   std::string encoding = "UTF-8";
   std::vector<std::string> missing;  // Markers of a missing value, besides the usual ones.
+  bool compensate = false;           // Undoes the spillover between an FCS file's channels.
   RoleChoices roles;
 };
 
