@@ -5,6 +5,8 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(FILTER sources EXCLUDE REGEX "/core/plot/[^/]*$")
@@ -19,7 +21,8 @@ add_library(somd::core ALIAS som_core)
 som_own_target(som_core)
 target_link_libraries(som_core
   PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::function_ref
-  PRIVATE absl::flat_hash_map Eigen3::Eigen hwy::hwy hwy::hwy_contrib TBB::tbb ZLIB::ZLIB)
+  PRIVATE absl::flat_hash_map Eigen3::Eigen hwy::hwy hwy::hwy_contrib TBB::tbb ZLIB::ZLIB
+          ${UTF8PROC_LIBRARY})
 target_compile_definitions(som_core PRIVATE SOM_WITH_CUDA=$<BOOL:${SOM_WITH_CUDA}>)
 if(SOM_WITH_CUDA)
   # The static runtime looks for the driver only when it is first used.
@@ -28,7 +31,7 @@ endif()
 # Headers alone, so a program that links the core needs none of these.
 target_link_libraries(som_core PRIVATE
   $<BUILD_INTERFACE:FastFloat::fast_float> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-target_include_directories(som_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_include_directories(som_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
 # A multiply and an add fuse only where a kernel asks for it, so that the exact distance has the
 # same bits on every processor.
 target_compile_options(som_core PRIVATE
