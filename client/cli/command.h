@@ -87,6 +87,7 @@ class Command {
 
 void AddPictureCommands(const Command& som);
 void AddBackupCommand(const Command& som);
+void AddHoldCommand(const Command& som);
 void AddDatasetCommands(const Command& som);
 void AddJobCommands(const Command& som);
 void AddLabelCommand(const Command& som);

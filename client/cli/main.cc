@@ -35,6 +35,7 @@ void Declare(const Command& som) {
   AddRewriteCommands(som);
   AddPictureCommands(som);
   AddBackupCommand(som);
+  AddHoldCommand(som);
   AddDatasetCommands(som);
   AddMapCommands(som);
   AddJobCommands(som);
