@@ -4,6 +4,7 @@ project(somd VERSION 0.1.0 DESCRIPTION "A Self-Organizing Map service" LANGUAGES
 option(SOM_BUILD_SERVICE "Build the server and the clients, not just the core" ON)
 option(SOM_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SOM_CUDA "Build the GPU path, if nvcc is found" ON)
+option(SOM_ARROW "Read and write Parquet and Arrow files, if the Arrow library is found" ON)
 option(SOM_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -30,6 +31,15 @@ if(SOM_CUDA)
     find_package(CUDAToolkit REQUIRED)
   endif()
 endif()
+
+set(SOM_WITH_ARROW OFF)
+if(SOM_ARROW)
+  find_package(Parquet CONFIG QUIET)
+  if(Parquet_FOUND AND Parquet_VERSION VERSION_GREATER_EQUAL 24)
+    set(SOM_WITH_ARROW ON)
+  endif()
+endif()
+message(STATUS "With CUDA: ${SOM_WITH_CUDA}; with Arrow: ${SOM_WITH_ARROW}")
 
 # Marks a target as our own code: it gets the warnings and the include root.
 function(som_own_target target)

@@ -1,6 +1,7 @@
 find_package(Eigen3 CONFIG REQUIRED)
 find_package(FastFloat CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -16,17 +17,25 @@ if(SOM_WITH_CUDA)
 else()
   list(FILTER sources EXCLUDE REGEX "/core/(search/cuda/|train/cuda_)[^/]*$")
 endif()
+if(SOM_WITH_ARROW)
+  list(FILTER sources EXCLUDE REGEX "/core/io/no_arrow.cc$")
+else()
+  list(FILTER sources EXCLUDE REGEX "/core/io/arrow/[^/]*$")
+endif()
 add_library(som_core STATIC ${sources})
 add_library(somd::core ALIAS som_core)
 som_own_target(som_core)
 target_link_libraries(som_core
   PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::function_ref
   PRIVATE absl::flat_hash_map Eigen3::Eigen hwy::hwy hwy::hwy_contrib TBB::tbb ZLIB::ZLIB
-          ${UTF8PROC_LIBRARY})
+          Iconv::Iconv ${UTF8PROC_LIBRARY})
 target_compile_definitions(som_core PRIVATE SOM_WITH_CUDA=$<BOOL:${SOM_WITH_CUDA}>)
 if(SOM_WITH_CUDA)
   # The static runtime looks for the driver only when it is first used.
   target_link_libraries(som_core PRIVATE CUDA::cudart_static)
+endif()
+if(SOM_WITH_ARROW)
+  target_link_libraries(som_core PRIVATE Arrow::arrow_shared Parquet::parquet_shared)
 endif()
 # Headers alone, so a program that links the core needs none of these.
 target_link_libraries(som_core PRIVATE
