@@ -8,6 +8,7 @@
 #include "core/base/buffer.h"
 #include "core/base/parallel.h"
 #include "core/data/text.h"
+#include "core/io/archive.h"
 #include "nlohmann/json.hpp"
 
 #define XXH_INLINE_ALL
@@ -21,6 +22,7 @@ static_assert(std::endian::native == std::endian::little,
 
 constexpr std::string_view kMagic("\x89SOM\r\n\x1a\n", 8);
 constexpr uint32_t kVersion = 1;
+constexpr uint32_t kLongestHeader = 4 << 20;  // Parsed, it takes many times its size.
 constexpr int64_t kAlignment = 64;
 constexpr int64_t kChecksumBlock = int64_t{4} << 20;
 
@@ -62,6 +64,8 @@ Bytes Aligned(const Bytes& bytes) {
 
 }  // namespace
 
+bool IsArchive(const Bytes& bytes) { return bytes.view.starts_with(kMagic); }
+
 void ContainerWriter::AddStrings(const std::string& name,
                                  const std::vector<std::string_view>& strings) {
   std::string& joined = copies_.emplace_back();
@@ -101,7 +105,7 @@ absl::Status ContainerWriter::Write(ByteSink sink) const {
 absl::StatusOr<ContainerReader> ContainerReader::Open(const Bytes& bytes, const std::string& kind) {
   Preface preface{};
   uint64_t checksum = 0;
-  if (bytes.view.size() < sizeof(preface) + sizeof(checksum) || !bytes.view.starts_with(kMagic)) {
+  if (bytes.view.size() < sizeof(preface) + sizeof(checksum) || !IsArchive(bytes)) {
     return absl::DataLossError("the file is not a saved " + kind + ", or its start is damaged");
   }
   std::memcpy(&preface, bytes.view.data(), sizeof(preface));
@@ -118,7 +122,7 @@ absl::StatusOr<ContainerReader> ContainerReader::Open(const Bytes& bytes, const 
     return absl::DataLossError("the file is cut short or damaged: its checksum does not match");
   }
   const size_t data_start = RoundUp(sizeof(preface) + preface.header_size, kAlignment);
-  if (data_start > body.size()) return Damaged("header");
+  if (preface.header_size > kLongestHeader || data_start > body.size()) return Damaged("header");
   SOM_RETURN_IF_ERROR(reader.ReadHeader(body.substr(sizeof(preface), preface.header_size),
                                         body.substr(data_start)));
   SOM_ASSIGN_OR_RETURN(const std::string found, reader.Text("kind"));

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "core/base/limits.h"
 #include "core/io/archive.h"
 #include "core/io/archive_parts.h"
@@ -55,6 +57,7 @@ absl::Status ReadTraining(const ContainerReader& file, Map& map) {
   SOM_ASSIGN_OR_RETURN(map.ordered, file.Count("ordered", 1));
   SOM_ASSIGN_OR_RETURN(const auto steps, file.Array<int64_t>("snapshot_steps"));
   if (steps.empty()) return absl::OkStatus();
+  if (std::ssize(steps) > kMaxSnapshots) return ContainerReader::Damaged("snapshot_steps");
   const int64_t units = map.codebook.rows();
   SOM_ASSIGN_OR_RETURN(
       const MatrixView all,
@@ -65,9 +68,27 @@ absl::Status ReadTraining(const ContainerReader& file, Map& map) {
   return absl::OkStatus();
 }
 
+// Such that no sum of them overflows.
+bool AreCounts(std::span<const int64_t> counts) {
+  int64_t room = int64_t{1} << 53;
+  return std::ranges::all_of(counts,
+                             [&](int64_t count) { return count >= 0 && (room -= count) >= 0; });
+}
+
+absl::Status ReadRecord(const ContainerReader& file, const Map& map, MapRecord& record) {
+  SOM_ASSIGN_OR_RETURN(const std::span<const char> summary, file.Array<char>("summary"));
+  record.summary.assign(summary.begin(), summary.end());
+  SOM_RETURN_IF_ERROR(ReadVector(file, "epochs", record.epochs));
+  if (record.epochs.size() % MapRecord::kEpochFigures != 0)
+    return ContainerReader::Damaged("epochs");
+  SOM_RETURN_IF_ERROR(ReadVector(file, "hits", record.hits));
+  const bool fits = record.hits.empty() || std::ssize(record.hits) == map.grid.units();
+  return fits && AreCounts(record.hits) ? absl::OkStatus() : ContainerReader::Damaged("hits");
+}
+
 }  // namespace
 
-absl::Status SaveMap(const Map& map, ByteSink sink) {
+absl::Status SaveMap(const Map& map, ByteSink sink, const MapRecord& record) {
   SOM_RETURN_IF_ERROR(Validate(map));
   ContainerWriter file("map");
   WriteGrid(map.grid.spec(), file);
@@ -83,11 +104,15 @@ absl::Status SaveMap(const Map& map, ByteSink sink) {
   file.Borrow<int64_t>("votes", map.labels.votes);
   file.Borrow<int32_t>("clusters", map.clusters);
   file.Borrow<double>("distance_quantiles", map.distance_quantiles);
+  file.Borrow<int32_t>("outlying_units", map.outlying_units);
+  file.Borrow<char>("summary", record.summary);
+  file.Borrow<double>("epochs", record.epochs);
+  file.Borrow<int64_t>("hits", record.hits);
   file.Borrow("codebook", map.codebook.values());
   return file.Write(sink);
 }
 
-absl::StatusOr<Map> LoadMap(const Bytes& bytes) {
+absl::StatusOr<Map> LoadMap(const Bytes& bytes, MapRecord* record) {
   SOM_ASSIGN_OR_RETURN(const ContainerReader file, ContainerReader::Open(bytes, "map"));
   Map map;
   SOM_ASSIGN_OR_RETURN(map.grid, ReadGrid(file));
@@ -101,16 +126,17 @@ absl::StatusOr<Map> LoadMap(const Bytes& bytes) {
   SOM_RETURN_IF_ERROR(ReadLists(file, "classes", map.labels.classes));
   SOM_ASSIGN_OR_RETURN(map.labels.column, file.Text("class_column"));
   SOM_RETURN_IF_ERROR(ReadVector(file, "votes", map.labels.votes));
-  if (file.Has("clusters")) SOM_RETURN_IF_ERROR(ReadVector(file, "clusters", map.clusters));
-  if (file.Has("distance_quantiles")) {
-    SOM_RETURN_IF_ERROR(ReadVector(file, "distance_quantiles", map.distance_quantiles));
-  }
+  if (!AreCounts(map.labels.votes)) return ContainerReader::Damaged("votes");
+  SOM_RETURN_IF_ERROR(ReadVector(file, "clusters", map.clusters));
+  SOM_RETURN_IF_ERROR(ReadVector(file, "distance_quantiles", map.distance_quantiles));
+  SOM_RETURN_IF_ERROR(ReadVector(file, "outlying_units", map.outlying_units));
   SOM_ASSIGN_OR_RETURN(
       const MatrixView codebook,
       ReadMatrix<float>(file, "codebook", map.grid.units(), map.features.dimension()));
   map.codebook = Matrix::CopyOf(codebook);
   SOM_RETURN_IF_ERROR(ReadTraining(file, map));
   if (const absl::Status valid = Validate(map); !valid.ok()) return OrDataLoss<Map>(valid);
+  if (record != nullptr) SOM_RETURN_IF_ERROR(ReadRecord(file, map, *record));
   return map;
 }
 

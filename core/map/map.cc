@@ -2,10 +2,64 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "core/base/limits.h"
 
 namespace som {
+namespace {
+
+bool AllFinite(const auto& values) {
+  return std::ranges::all_of(values, [](auto value) { return std::isfinite(value); });
+}
+
+absl::Status CheckClusters(const std::vector<int32_t>& clusters, int32_t units) {
+  if (clusters.empty()) return absl::OkStatus();
+  const auto [least, most] = std::ranges::minmax(clusters);
+  if (std::ssize(clusters) == units && least == 0 && most < kMaxClusters) {
+    std::vector<bool> used(most + 1);
+    for (const int32_t cluster : clusters) used[cluster] = true;
+    if (std::ranges::all_of(used, std::identity())) return absl::OkStatus();
+  }
+  return Invalid("each of the map's %d units needs one of at most %d clusters, and each a unit",
+                 units, kMaxClusters);
+}
+
+absl::Status CheckAnomalyParts(const Map& map) {
+  const std::vector<double>& quantiles = map.distance_quantiles;
+  if (!quantiles.empty() && (quantiles.size() < 2 || !AllFinite(quantiles) || quantiles[0] < 0 ||
+                             !std::ranges::is_sorted(quantiles))) {
+    return Invalid("the quantiles of distance must be at least 2 finite numbers that rise from 0");
+  }
+  const std::vector<int32_t>& outlying = map.outlying_units;
+  if (!outlying.empty() &&
+      (std::ssize(outlying) >= map.grid.units() || outlying.front() < 0 ||
+       outlying.back() >= map.grid.units() ||
+       std::ranges::adjacent_find(outlying, std::greater_equal()) != outlying.end())) {
+    return Invalid("the outlying units must be some of the map's, in rising order");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckSnapshots(const Map& map) {
+  int64_t earlier = -1;
+  for (const Snapshot& snapshot : map.snapshots) {
+    const Matrix& codebook = snapshot.codebook;
+    if (snapshot.step <= earlier || codebook.rows() != map.codebook.rows() ||
+        codebook.cols() != map.codebook.cols() || !AllFinite(codebook.values())) {
+      return Invalid("the snapshot at step %d is out of order or is no codebook of this map",
+                     snapshot.step);
+    }
+    earlier = snapshot.step;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+int32_t CountClusters(const Map& map) {
+  return map.clusters.empty() ? 0 : std::ranges::max(map.clusters) + 1;
+}
 
 absl::Status CheckCodebookSize(int64_t units, int64_t features) {
   if (units * features <= kMaxCodebookValues) return absl::OkStatus();
@@ -36,6 +90,9 @@ absl::Status Validate(const Map& map) {
   SOM_RETURN_IF_ERROR(Validate(map.neighborhood));
   if (!std::isfinite(map.radius) || map.radius < 0) return Invalid("the radius must be 0 or more");
   SOM_RETURN_IF_ERROR(Validate(map.labels, map.grid.units()));
+  SOM_RETURN_IF_ERROR(CheckClusters(map.clusters, map.grid.units()));
+  SOM_RETURN_IF_ERROR(CheckAnomalyParts(map));
+  SOM_RETURN_IF_ERROR(CheckSnapshots(map));
   return Validate(map.measure, features);
 }
 
@@ -45,6 +102,11 @@ absl::Status CheckOrdered(const Map& map, std::string_view what) {
       "%s needs units that are ordered on a grid, and those of neural gas are not; "
       "train with --algorithm batch or sequential",
       what);
+}
+
+absl::Status CheckClustered(const Map& map) {
+  if (!map.clusters.empty()) return absl::OkStatus();
+  return absl::FailedPreconditionError("the map has no clusters; `som cluster` gives it some");
 }
 
 absl::StatusOr<Map> AtSnapshot(const Map& map, int64_t step) {

@@ -15,6 +15,8 @@
 
 namespace som {
 
+inline constexpr int32_t kMaxClusters = 1'000;
+
 // The codebook as it was after so many steps of training.
 struct Snapshot {
   int64_t step = 0;
@@ -35,12 +37,17 @@ struct Map {
   std::vector<Snapshot> snapshots;  // In rising order of step.
   double radius = 1;  // The last one of training, at which measures apply the neighbourhood.
   UnitLabels labels;
-  std::vector<int32_t> clusters;  // One a unit, from 0. Empty if the map has not been clustered.
-  // Of the distances from the training rows to their winners, rising. Empty on an imported map.
+  std::vector<int32_t> clusters;  // One a unit, from 0 without a gap. Empty: not clustered.
+  // Of the distances from the training rows to their winners, rising. Empty after a codebook.
   std::vector<double> distance_quantiles;
+  // Units that training drew away to outliers, rising. Anomalies are measured from the others.
+  std::vector<int32_t> outlying_units;
 
   bool operator==(const Map&) const = default;
 };
+
+// 0 if the map has not been clustered.
+int32_t CountClusters(const Map& map);
 
 absl::Status CheckCodebookSize(int64_t units, int64_t features);
 
@@ -49,6 +56,8 @@ absl::Status Validate(const Map& map);
 
 // Refuses `what`, such as "a U-matrix", on a map whose grid means nothing.
 absl::Status CheckOrdered(const Map& map, std::string_view what);
+
+absl::Status CheckClustered(const Map& map);
 
 // The map as one of its snapshots has it.
 absl::StatusOr<Map> AtSnapshot(const Map& map, int64_t step);
