@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "client/source.h"
 #include "som/v1/analysis_service.pb.h"
+#include "som/v1/cluster_service.pb.h"
 #include "som/v1/dataset_service.pb.h"
 #include "som/v1/job_service.pb.h"
 #include "som/v1/label_service.pb.h"
@@ -21,6 +22,9 @@
 namespace som::v1 {
 class PlotRequest;
 class ReportRequest;
+class WriteProjectionRequest;
+class WriteUMatrixRequest;
+class ExportLosses;
 }  // namespace som::v1
 
 namespace grpc {
@@ -91,21 +95,29 @@ class Client {
                                     const Source& codebook) const;
   absl::Status ExportMap(const v1::ExportMapRequest& request,
                          Receiver<v1::FileChunk> receive) const;
+  absl::StatusOr<v1::ExportLosses> ListExportLosses(const v1::ExportMapRequest& request) const;
   absl::Status DeleteMap(const std::string& name) const;
 
   // For a few rows, which are in the request.
   absl::StatusOr<v1::Projection> Project(const v1::ProjectRequest& request) const;
   std::unique_ptr<ProjectionStream> StreamProject(const v1::ProjectRequest& request) const;
+  // Reads the answer while `rows` are still being sent, so `receive` runs on another thread.
+  absl::Status WriteProjection(const v1::WriteProjectionRequest& request, const Source& rows,
+                               Receiver<v1::FileChunk> receive) const;
   absl::StatusOr<v1::Quality> MeasureQuality(const v1::QualityRequest& request,
                                              const Source& rows) const;
   absl::StatusOr<v1::Hits> CountHits(const v1::HitsRequest& request,
                                      const std::optional<Source>& rows = std::nullopt) const;
   absl::StatusOr<v1::UMatrix> GetUMatrix(const v1::UMatrixRequest& request) const;
+  absl::Status WriteUMatrix(const v1::WriteUMatrixRequest& request,
+                            Receiver<v1::FileChunk> receive) const;
 
   absl::StatusOr<v1::Map> LabelUnits(const v1::LabelUnitsRequest& request,
                                      const Source& rows) const;
   absl::StatusOr<v1::Map> EditUnitLabels(const v1::EditUnitLabelsRequest& request) const;
   absl::StatusOr<v1::UnitLabels> ListUnitLabels(const std::string& map) const;
+  // As CSV.
+  absl::Status WriteUnitLabels(const std::string& map, Receiver<v1::FileChunk> receive) const;
   absl::StatusOr<v1::Dataset> LabelRows(const v1::LabelRowsRequest& request,
                                         const Source& rows) const;
   absl::StatusOr<v1::Dataset> EditRowLabels(const v1::EditRowLabelsRequest& request,
@@ -115,6 +127,15 @@ class Client {
                                                const Source& rows) const;
   absl::Status RewriteRows(const v1::RewriteRowsRequest& request, const Source& rows,
                            Receiver<v1::FileChunk> receive) const;
+
+  absl::StatusOr<v1::Profiles> ClusterUnits(const v1::ClusterUnitsRequest& request,
+                                            const std::optional<Source>& rows = std::nullopt) const;
+  absl::StatusOr<v1::Profiles> ProfileClusters(
+      const v1::ProfileClustersRequest& request,
+      const std::optional<Source>& rows = std::nullopt) const;
+  absl::StatusOr<v1::UnitClusters> ListUnitClusters(const std::string& map) const;
+  absl::StatusOr<v1::Summary> SummarizeRows(const v1::SummarizeRowsRequest& request,
+                                            const Source& rows) const;
 
   absl::Status Plot(const v1::PlotRequest& request, const std::optional<Source>& rows,
                     Receiver<v1::FileChunk> receive) const;

@@ -88,6 +88,9 @@ class Command {
 void AddPictureCommands(const Command& som);
 void AddBackupCommand(const Command& som);
 void AddHoldCommand(const Command& som);
+void AddClusterCommands(const Command& som);
+void AddSummarizeCommand(const Command& som);
+void AddTuneCommand(const Command& som);
 void AddDatasetCommands(const Command& som);
 void AddJobCommands(const Command& som);
 void AddLabelCommand(const Command& som);

@@ -36,6 +36,9 @@ void Declare(const Command& som) {
   AddPictureCommands(som);
   AddBackupCommand(som);
   AddHoldCommand(som);
+  AddClusterCommands(som);
+  AddSummarizeCommand(som);
+  AddTuneCommand(som);
   AddDatasetCommands(som);
   AddMapCommands(som);
   AddJobCommands(som);

@@ -12,6 +12,7 @@ std::vector<std::unique_ptr<grpc::Service>> MakeServices(Store& store, Scheduler
   services.push_back(MakeAnalysisService(store));
   services.push_back(MakePictureService(store));
   services.push_back(MakeBackupService(store));
+  services.push_back(MakeClusterService(store));
   services.push_back(MakeJobService(store, scheduler));
   services.push_back(MakeStatusService(store, scheduler, threads));
   return services;

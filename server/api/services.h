@@ -17,6 +17,7 @@ std::unique_ptr<grpc::Service> MakeLabelService(Store& store);
 std::unique_ptr<grpc::Service> MakeAnalysisService(Store& store);
 std::unique_ptr<grpc::Service> MakePictureService(Store& store);
 std::unique_ptr<grpc::Service> MakeBackupService(Store& store);
+std::unique_ptr<grpc::Service> MakeClusterService(Store& store);
 std::unique_ptr<grpc::Service> MakeJobService(Store& store, Scheduler& scheduler);
 std::unique_ptr<grpc::Service> MakeStatusService(Store& store, Scheduler& scheduler, int threads);
 

@@ -1,0 +1,7 @@
+#include "client/cli/command.h"
+
+namespace som::cli {
+
+void AddClusterCommands(const Command& /*som*/) {}
+
+}  // namespace som::cli

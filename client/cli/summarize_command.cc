@@ -1,0 +1,7 @@
+#include "client/cli/command.h"
+
+namespace som::cli {
+
+void AddSummarizeCommand(const Command& /*som*/) {}
+
+}  // namespace som::cli
