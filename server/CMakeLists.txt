@@ -1,16 +1,20 @@
 find_package(Protobuf MODULE REQUIRED)
 find_package(gRPC CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS api/*.cc convert/*.cc jobs/*.cc store/*.cc)
-add_library(som_server STATIC ${sources} log.cc server.cc)
+add_library(som_server STATIC ${sources} log.cc metrics.cc server.cc)
 som_own_target(som_server)
 target_link_libraries(som_server
   PUBLIC somd::core som_proto
-  PRIVATE gRPC::grpc++_reflection spdlog::spdlog SQLite::SQLite3 ZLIB::ZLIB)
+  PRIVATE gRPC::grpc++_reflection nlohmann_json::nlohmann_json OpenSSL::Crypto prometheus-cpp::pull
+          spdlog::spdlog SQLite::SQLite3 ZLIB::ZLIB)
 target_compile_definitions(som_server PUBLIC SOM_VERSION="${PROJECT_VERSION}")
 # The work is done in the core; here, optimisation would only cost compile time.
 target_compile_options(som_server PRIVATE -O1)

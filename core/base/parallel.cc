@@ -1,12 +1,24 @@
 #include "core/base/parallel.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <future>
+#include <thread>
 
 #include "tbb/global_control.h"
 #include "tbb/parallel_for.h"
 #include "tbb/task_arena.h"
+#include "tbb/task_group.h"
 
 namespace som {
+namespace {
+
+// For good: a thread needs a privilege to take its priority back, so oneTBB's own cannot be used.
+void GiveWay() { setpriority(PRIO_PROCESS, gettid(), 19); }
+
+}  // namespace
 
 void ParallelFor(int64_t count, int64_t block, absl::FunctionRef<void(int64_t, int64_t)> body) {
   if (count <= block) {
@@ -24,6 +36,25 @@ int ThreadIndex() { return std::max(0, tbb::this_task_arena::current_thread_inde
 
 void RunWithThreads(int threads, absl::FunctionRef<void()> work) {
   tbb::task_arena(threads).execute([&] { work(); });
+}
+
+void RunInBackground(int threads, absl::FunctionRef<void()> work) {
+  tbb::task_arena arena(threads, /*reserved_for_masters=*/threads);
+  arena.initialize();
+  tbb::task_group group;
+  std::vector<std::jthread> helpers;
+  // The helpers take part in the arena's loops while they wait for this task to be dropped.
+  const tbb::task_handle unfinished = group.defer([] {});
+  for (int i = 1; i < threads; ++i) {
+    helpers.emplace_back([&] {
+      GiveWay();
+      arena.execute([&] { group.wait(); });
+    });
+  }
+  std::async(std::launch::async, [&] {
+    GiveWay();
+    arena.execute([&] { work(); });
+  }).get();
 }
 
 void RunIsolated(absl::FunctionRef<void()> work) {

@@ -25,6 +25,10 @@ int ThreadIndex();
 // Runs `work` with its parallel loops on at most `threads` threads.
 void RunWithThreads(int threads, absl::FunctionRef<void()> work);
 
+// As RunWithThreads, but on new threads that give way to the process's others, so that short work
+// stays quick while `work` fills every processor. What `work` throws is thrown here.
+void RunInBackground(int threads, absl::FunctionRef<void()> work);
+
 // Runs `work` so that this thread takes on no other loop's bodies while it waits for those of
 // `work`. Needed under a lock that other bodies may ask for.
 void RunIsolated(absl::FunctionRef<void()> work);

@@ -51,6 +51,12 @@ absl::StatusOr<Request> Next(Reader<Request>& reader) {
   return absl::AbortedError("the stream ended before the request was complete");
 }
 
+// For a stream on which the client may be quiet for any time. False once it has ended.
+template <typename Request>
+bool AwaitNext(Reader<Request>& reader, Request& request) {
+  return reader.Read(&request);
+}
+
 // The rows that begin in `first`, with their further parts from the stream.
 template <typename Request>
 absl::StatusOr<Upload> Receive(Store& store, const Request& first, Reader<Request>& reader) {
