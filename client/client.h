@@ -9,6 +9,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "client/credentials.h"
 #include "client/source.h"
 #include "som/v1/analysis_service.pb.h"
 #include "som/v1/cluster_service.pb.h"
@@ -53,6 +54,7 @@ class Client {
   // `address` is HOST:PORT or unix:PATH. Empty: SOM_SERVER, or else the user's private server,
   // which is started if need be.
   static absl::StatusOr<Client> Connect(std::string address = "");
+  static absl::StatusOr<Client> Connect(std::string address, Credentials credentials);
 
   // The address, or the private server's folder.
   const std::string& location() const;
@@ -116,8 +118,6 @@ class Client {
                                      const Source& rows) const;
   absl::StatusOr<v1::Map> EditUnitLabels(const v1::EditUnitLabelsRequest& request) const;
   absl::StatusOr<v1::UnitLabels> ListUnitLabels(const std::string& map) const;
-  // As CSV.
-  absl::Status WriteUnitLabels(const std::string& map, Receiver<v1::FileChunk> receive) const;
   absl::StatusOr<v1::Dataset> LabelRows(const v1::LabelRowsRequest& request,
                                         const Source& rows) const;
   absl::StatusOr<v1::Dataset> EditRowLabels(const v1::EditRowLabelsRequest& request,
