@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <string_view>
 
 #include "core/io/formats.h"
+#include "core/io/result_writer.h"
 
 // Parquet and Arrow files. In a build without the Arrow library, each call is an error that says
 // so.
@@ -24,5 +26,7 @@ absl::StatusOr<Table> ReadArrow(const Bytes& bytes, const ReadOptions& options,
 
 // Writes every column, with nulls for missing values.
 absl::Status WriteParquet(const Table& table, ByteSink sink);
+
+absl::StatusOr<std::unique_ptr<ResultWriter>> MakeParquetWriter();
 
 }  // namespace som

@@ -28,4 +28,8 @@ absl::Status WriteParquet(const Table& /*table*/, ByteSink /*sink*/) {
   return Lacking("write Parquet files");
 }
 
+absl::StatusOr<std::unique_ptr<ResultWriter>> MakeParquetWriter() {
+  return Lacking("write Parquet files");
+}
+
 }  // namespace som
