@@ -166,17 +166,14 @@ class Contenders {
           ExactDistance(tree_.frame().measure(), row, &codebook(match.unit, 0), codebook.cols());
     }
     measurings_ += count;
-    const auto nearer = [](const Match& a, const Match& b) {
-      return a.distance < b.distance || (a.distance == b.distance && a.unit < b.unit);
-    };
     if (count == 2 && k_ == 2) {  // Nearly every row of a quality pass, without a branch.
-      const bool swapped = nearer(finalists[1], finalists[0]);
+      const bool swapped = Nearer(finalists[1], finalists[0]);
       out[0] = finalists[swapped];
       out[1] = finalists[!swapped];
     } else if (k_ == 1) {
-      *out = *std::min_element(finalists, finalists + count, nearer);
+      *out = *std::min_element(finalists, finalists + count, Nearer);
     } else {
-      std::partial_sort_copy(finalists, finalists + count, out, out + k_, nearer);
+      std::partial_sort_copy(finalists, finalists + count, out, out + k_, Nearer);
     }
   }
 

@@ -16,10 +16,16 @@ struct Match {
   bool operator==(const Match&) const = default;
 };
 
+// Exact ties go to the lowest unit.
+inline bool Nearer(const Match& a, const Match& b) {
+  return a.distance < b.distance || (a.distance == b.distance && a.unit < b.unit);
+}
+
 // A row that has a new winner.
 struct Move {
   int64_t row;
-  int32_t from;  // kNoUnit if it had none.
+  const float* values;  // The row's, perhaps in a copy that is in the cache.
+  int32_t from;         // kNoUnit if it had none.
   int32_t to;
 };
 

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "core/base/parallel.h"
+#include "core/search/box_search.h"
 #include "core/search/chunk_search.h"
 
 namespace som {
@@ -34,20 +35,43 @@ const TileTree& Searcher::TreeFor(size_t method) const {
 
 absl::StatusOr<Matches> Searcher::FindNearest(MatrixView rows, int k,
                                               const std::stop_token& stop) const {
+  Matches matches = Matches::Uninitialized(rows.rows(), k);
+  if (BoxesSuit(measure_, rows, codebook_.rows(), k)) {
+    SearchInBoxes(rows, stop, matches);
+  } else {
+    SearchInTiles(rows, stop, matches);
+  }
+  SOM_RETURN_IF_ERROR(CheckStop(stop));
+  return matches;
+}
+
+void Searcher::SearchInBoxes(MatrixView rows, const std::stop_token& stop,
+                             MatrixSpan<Match> out) const {
+  ParallelFor(rows.rows(), BoxedRows::ChunkRows(rows.rows()), [&](int64_t begin, int64_t end) {
+    if (stop.stop_requested()) return;
+    BoxedRows boxed(measure_, rows.Slice(begin, end));
+    const auto store = [&](auto chunk_rows, auto /*values*/, auto found) {
+      StoreMatches(chunk_rows, found, out.Slice(begin, end));
+    };
+    SearchBoxes(codebook_, measure_, {Report::kMatches, static_cast<int>(out.cols())}, boxed, store,
+                stop);
+  });
+}
+
+void Searcher::SearchInTiles(MatrixView rows, const std::stop_token& stop,
+                             MatrixSpan<Match> out) const {
+  const int k = out.cols();
   const auto tree_for = [&](size_t method) -> const TileTree& { return TreeFor(method); };
   const TileTree& tree = TreeFor(ChooseMethod(methods_, {rows, codebook_.rows(), k}, tree_for));
-  Matches matches = Matches::Uninitialized(rows.rows(), k);
   ParallelFor(rows.rows(), ChunkRows(tree.frame()), [&](int64_t begin, int64_t end) {
     if (stop.stop_requested()) return;
     RowPanels panels(tree.frame(), rows.Slice(begin, end));
     Arrange(tree, panels, stop);
     const auto store = [&](std::span<const int32_t> chunk_rows, MatrixSpan<const Match> found) {
-      StoreMatches(chunk_rows, found, matches.span().Slice(begin, end));
+      StoreMatches(chunk_rows, found, out.Slice(begin, end));
     };
     SearchChunk(tree, {Report::kMatches, k}, panels, store, stop);
   });
-  SOM_RETURN_IF_ERROR(CheckStop(stop));
-  return matches;
 }
 
 }  // namespace som

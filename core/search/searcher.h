@@ -19,8 +19,8 @@ class TileTree;
 // threads.
 class Searcher {
  public:
-  // `codebook` must be finite and outlive the searcher. It chooses among `methods`, or by default
-  // among all that can suit; the choice changes only the time.
+  // `codebook` must be finite and outlive the searcher. For tiles it chooses among `methods`, or by
+  // default among all that can suit; the choice changes only the time.
   Searcher(MatrixView codebook, Measure measure, std::vector<Method> methods = {});
   ~Searcher();
 
@@ -30,6 +30,8 @@ class Searcher {
 
  private:
   struct Prepared;
+  void SearchInBoxes(MatrixView rows, const std::stop_token& stop, MatrixSpan<Match> out) const;
+  void SearchInTiles(MatrixView rows, const std::stop_token& stop, MatrixSpan<Match> out) const;
   const TileTree& TreeFor(size_t method) const;
 
   MatrixView codebook_;

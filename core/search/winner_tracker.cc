@@ -7,6 +7,7 @@
 
 #include "core/base/parallel.h"
 #include "core/math/sample.h"
+#include "core/search/box_search.h"
 #include "core/search/chunk_search.h"
 
 namespace som {
@@ -108,8 +109,26 @@ void WinnerTracker::Ready(const TileTree& tree, const Plan& plan, int64_t first_
   if (begins_memory) panels.memory() = EmptyMemory(tree, panels.size());
 }
 
+absl::Status WinnerTracker::SearchInBoxes(MatrixView codebook, Query query, ChunkSink sink,
+                                          const std::stop_token& stop) {
+  const int64_t chunk_rows =
+      boxed_chunks_.empty() ? BoxedRows::ChunkRows(rows_.rows()) : boxed_chunks_[0].size();
+  boxed_chunks_.resize(CeilDiv(rows_.rows(), chunk_rows));
+  ParallelFor(rows_.rows(), chunk_rows, [&](int64_t begin, int64_t end) {
+    BoxedRows& boxed = boxed_chunks_[begin / chunk_rows];
+    if (boxed.size() == 0) boxed = BoxedRows(measure_, rows_.Slice(begin, end));
+    SearchBoxes(
+        codebook, measure_, query, boxed,
+        [&](auto rows, auto copy, auto found) { sink(begin, rows, copy, found); }, stop);
+  });
+  return CheckStop(stop);
+}
+
 absl::Status WinnerTracker::Search(MatrixView codebook, Query query, ChunkSink sink,
                                    const std::stop_token& stop) {
+  if (BoxesSuit(measure_, rows_, codebook.rows(), query.k)) {
+    return SearchInBoxes(codebook, query, sink, stop);
+  }
   Plan plan = MakePlan(codebook, query.report);
   if (!plan.remember) last_tree_.reset();
   std::unique_ptr<TileTree> tree = Prepare(codebook, query.k, plan.review);
@@ -127,7 +146,7 @@ absl::Status WinnerTracker::Search(MatrixView codebook, Query query, ChunkSink s
     const bool kept = panels.size() > 0;
     if (!kept) panels = RowPanels(tree->frame(), rows_.Slice(begin, end));
     Ready(*tree, plan, begin, kept, panels, stop);
-    const auto take = [&](auto rows, auto found) { sink(begin, rows, found); };
+    const auto take = [&](auto rows, auto found) { sink(begin, rows, {}, found); };
     SearchChunk(*tree, query, panels, take, stop);
     if (kept) return;
     if (kept_bytes_ < BytesToKeep(rows_)) {
@@ -144,7 +163,7 @@ absl::Status WinnerTracker::Search(MatrixView codebook, Query query, ChunkSink s
 
 absl::Status WinnerTracker::Update(MatrixView codebook, MoveSink sink,
                                    const std::stop_token& stop) {
-  const auto report = [&](int64_t first_row, std::span<const int32_t> rows,
+  const auto report = [&](int64_t first_row, std::span<const int32_t> rows, MatrixView copy,
                           MatrixSpan<const Match> found) {
     for (const int32_t row : rows) __builtin_prefetch(&winners_[first_row + row]);
     Buffer<Move> moves(rows.size());
@@ -153,7 +172,7 @@ absl::Status WinnerTracker::Update(MatrixView codebook, MoveSink sink,
       const int64_t row = first_row + rows[i];
       const int32_t winner = found(i, 0).unit;
       const int32_t earlier = std::exchange(winners_[row], winner);
-      moves[count] = {row, earlier, winner};
+      moves[count] = {row, copy.rows() > 0 ? &copy(i, 0) : &rows_(row, 0), earlier, winner};
       count += earlier != winner;
     }
     sink({moves.data(), count});
@@ -164,7 +183,7 @@ absl::Status WinnerTracker::Update(MatrixView codebook, MoveSink sink,
 absl::StatusOr<Matches> WinnerTracker::FindNearest(MatrixView codebook, int k,
                                                    const std::stop_token& stop) {
   Matches matches = Matches::Uninitialized(rows_.rows(), k);
-  const auto store = [&](int64_t first_row, std::span<const int32_t> rows,
+  const auto store = [&](int64_t first_row, std::span<const int32_t> rows, MatrixView /*copy*/,
                          MatrixSpan<const Match> found) {
     StoreMatches(rows, found, matches.span().Slice(first_row, matches.rows()));
   };

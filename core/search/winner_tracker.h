@@ -10,6 +10,7 @@
 #include "absl/functional/function_ref.h"
 #include "core/base/matrix.h"
 #include "core/base/status.h"
+#include "core/search/boxed_rows.h"
 #include "core/search/frame.h"
 #include "core/search/match.h"
 #include "core/search/measure.h"
@@ -35,8 +36,9 @@ class WinnerTracker {
   absl::StatusOr<Matches> FindNearest(MatrixView codebook, int k, const std::stop_token& stop);
 
  private:
-  using ChunkSink =
-      absl::FunctionRef<void(int64_t first_row, std::span<const int32_t>, MatrixSpan<const Match>)>;
+  // Gets some rows of a chunk and their matches, and perhaps a copy of their values.
+  using ChunkSink = absl::FunctionRef<void(int64_t first_row, std::span<const int32_t>,
+                                           MatrixView copy, MatrixSpan<const Match>)>;
 
   // What a pass does to the rows before it searches them.
   struct Plan {
@@ -54,11 +56,16 @@ class WinnerTracker {
   absl::Status Search(MatrixView codebook, Query query, ChunkSink sink,
                       const std::stop_token& stop);
 
+  absl::Status SearchInBoxes(MatrixView codebook, Query query, ChunkSink sink,
+                             const std::stop_token& stop);
+
   MatrixView rows_;
   Measure measure_;
   int64_t passes_;
   int64_t passes_done_ = 0;
   Buffer<int32_t> winners_;
+
+  std::vector<BoxedRows> boxed_chunks_;  // For rows that boxes suit. The rest is for tiles.
 
   std::vector<Method> methods_;
   std::vector<std::shared_ptr<const Frame>> frames_;  // One a method, made when it is first tried.

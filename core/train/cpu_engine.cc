@@ -49,7 +49,7 @@ class CpuEngine final : public Engine {
   void Apply(std::span<const Move> moves) {
     UnitSums& sums = thread_sums_[ThreadIndex()];
     if (sums.rows() == 0) sums = UnitSums(input_.units, input_.format.width());
-    MoveRows(input_.format, input_.samples.rows, input_.samples.weights, moves, sums);
+    MoveRows(input_.format, input_.samples.weights, moves, sums);
   }
 
   EngineInput input_;

@@ -43,15 +43,15 @@ HWY_INLINE void MoveRow(const SumsFormat& format, const float* row, double weigh
   if (from) from[features] -= static_cast<uint64_t>(mass);
 }
 
-void MoveAll(const SumsFormat& format, MatrixView rows, std::span<const double> weights,
-             std::span<const Move> moves, MatrixSpan<int64_t> sums) {
+void MoveAll(const SumsFormat& format, std::span<const double> weights, std::span<const Move> moves,
+             MatrixSpan<int64_t> sums) {
   constexpr int64_t kAhead = 24;
-  const size_t bytes = std::min<int64_t>(rows.cols(), 64) * sizeof(float);
+  const size_t bytes = std::min<int64_t>(format.features(), 64) * sizeof(float);
   for (int64_t i = -kAhead; i < std::ssize(moves); ++i) {
-    if (i + kAhead < std::ssize(moves)) PrefetchBytes(&rows(moves[i + kAhead].row, 0), bytes);
+    if (i + kAhead < std::ssize(moves)) PrefetchBytes(moves[i + kAhead].values, bytes);
     if (i < 0) continue;
-    const auto [row, from, to] = moves[i];
-    MoveRow(format, &rows(row, 0), weights.empty() ? 1 : weights[row],
+    const auto [row, values, from, to] = moves[i];
+    MoveRow(format, values, weights.empty() ? 1 : weights[row],
             from == kNoUnit ? nullptr : &sums(from, 0), &sums(to, 0));
   }
 }
@@ -79,9 +79,9 @@ SumsFormat::SumsFormat(const ColumnSummary& summary)
 
 HWY_EXPORT(MoveAll);
 
-void MoveRows(const SumsFormat& format, MatrixView rows, std::span<const double> weights,
+void MoveRows(const SumsFormat& format, std::span<const double> weights,
               std::span<const Move> moves, MatrixSpan<int64_t> sums) {
-  HWY_DYNAMIC_DISPATCH(MoveAll)(format, rows, weights, moves, sums);
+  HWY_DYNAMIC_DISPATCH(MoveAll)(format, weights, moves, sums);
 }
 
 }  // namespace som

@@ -33,8 +33,8 @@ struct SumsFormat {
 };
 
 // Takes each moved row out of one unit's sums and adds it to another's. `weights` has one for each
-// of `rows`, or none for all ones.
-void MoveRows(const SumsFormat& format, MatrixView rows, std::span<const double> weights,
+// row, or none for all ones.
+void MoveRows(const SumsFormat& format, std::span<const double> weights,
               std::span<const Move> moves, MatrixSpan<int64_t> sums);
 
 }  // namespace som

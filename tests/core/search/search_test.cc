@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <cstring>
 #include <mutex>
 
+#include "core/search/box_search.h"
 #include "core/search/chunk_search.h"
 #include "core/search/searcher.h"
 #include "core/search/winner_tracker.h"
@@ -73,9 +75,33 @@ INSTANTIATE_TEST_SUITE_P(
                              size.features);
     });
 
+TEST(BoxSearch, IsExactOnEverySimdTarget) {
+  int round = 0;
+  for (const Size size :
+       {Size{2'100, 70, 1}, Size{9'000, 20, 2}, Size{2'100, 50, 4}, Size{2'100, 2, 6}}) {
+    for (const HardInput& input : HardInputs(size.rows, size.units, size.features)) {
+      const bool masked = ++round % 3 == 0;
+      const Measure measure{.mask = masked ? HardMask(size.features) : std::vector<double>()};
+      for (const int k : {1, 2}) {
+        SCOPED_TRACE(absl::StrFormat("%s, %d features, k = %d", input.name, size.features, k));
+        ASSERT_TRUE(BoxesSuit(measure, input.rows, size.units, k));
+        Matches first;
+        ForEachSimdTarget([&] {
+          const Matches matches = *Searcher(input.codebook, measure).FindNearest(input.rows, k);
+          if (first.rows() == 0) {
+            EXPECT_TRUE(AreNearest(first = matches, input.codebook, measure, input.rows));
+          }
+          EXPECT_TRUE(Same(matches, first));
+        });
+      }
+    }
+  }
+}
+
 // Update() gives winners without measuring distances, and starts from what it found before.
 TEST(WinnerTracker, FollowsAChangingCodebookExactly) {
-  for (const Size size : {Size{700, 300, 3}, Size{600, 100, 24}, Size{520, 170, 100}}) {
+  for (const Size size :
+       {Size{700, 300, 3}, Size{2'100, 40, 3}, Size{600, 100, 24}, Size{520, 170, 100}}) {
     const std::vector<HardInput> inputs = HardInputs(size.rows, size.units, size.features, 5);
     for (const Metric metric : {Metric::kEuclidean, Metric::kCosine}) {
       for (const HardInput& input : inputs) {
@@ -85,7 +111,10 @@ TEST(WinnerTracker, FollowsAChangingCodebookExactly) {
         std::mutex mutex;
         const auto follow = [&](std::span<const Move> moves) {
           const std::lock_guard lock(mutex);
-          for (const auto [row, from, to] : moves) EXPECT_EQ(std::exchange(winners[row], to), from);
+          for (const auto [row, values, from, to] : moves) {
+            EXPECT_EQ(std::exchange(winners[row], to), from);
+            EXPECT_EQ(std::memcmp(values, &input.rows(row, 0), size.features * sizeof(float)), 0);
+          }
         };
         for (const Matrix* codebook : {&input.codebook, &inputs[0].codebook, &input.codebook}) {
           ASSERT_TRUE(tracker.Update(*codebook, follow, {}).ok());
@@ -133,7 +162,10 @@ TEST(WinnerTracker, FollowsADriftingCodebookExactly) {
 TEST(Searcher, KeepsTheOrderOfRowsAcrossChunks) {
   const Matrix rows = Cloud({.rows = 140'000, .cols = 2, .clusters = 7});
   const Matrix codebook = Cloud({.rows = 200, .cols = 2, .seed = 1, .clusters = 7});
-  EXPECT_TRUE(AreNearest(*Searcher(codebook, {}).FindNearest(rows, 1), codebook, {}, rows));
+  for (const Measure& measure : {Measure{Metric::kEuclidean}, Measure{Metric::kManhattan}}) {
+    EXPECT_TRUE(
+        AreNearest(*Searcher(codebook, measure).FindNearest(rows, 1), codebook, measure, rows));
+  }
 }
 
 TEST(Searcher, IsExactWhereFloat32SumsSayNothing) {
