@@ -1,0 +1,90 @@
+#include "core/plot/planes.h"
+
+#include "absl/strings/str_cat.h"
+
+namespace som::plot {
+
+std::string FeatureName(const Map& map, int64_t feature) {
+  return map.features.names.empty() ? absl::StrCat("column ", feature + 1)
+                                    : map.features.names[feature];
+}
+
+absl::StatusOr<int64_t> FindFeature(const Map& map, const std::string& name) {
+  std::vector<Column> columns(map.features.dimension());
+  for (size_t j = 0; j < map.features.names.size(); ++j) columns[j].name = map.features.names[j];
+  return FindColumn(columns, name);
+}
+
+Scale FeatureScale(const Map& map, int64_t feature) {
+  Scale scale{.normalization = map.features.normalizations[feature]};
+  for (int32_t unit = 0; unit < map.grid.units(); ++unit) scale.Include(map.codebook(unit, feature));
+  return scale;
+}
+
+std::vector<int64_t> MostVaried(const Map& map, int64_t count) {
+  const Matrix& codebook = map.codebook;
+  std::vector<double> sums(codebook.cols());
+  std::vector<double> spreads(codebook.cols());
+  for (int64_t unit = 0; unit < codebook.rows(); ++unit) {
+    for (int64_t j = 0; j < codebook.cols(); ++j) {
+      const double offset = 1.0 * codebook(unit, j) - codebook(0, j);
+      sums[j] += offset;
+      spreads[j] += offset * offset;
+    }
+  }
+  for (size_t j = 0; j < sums.size(); ++j) spreads[j] -= sums[j] * sums[j] / codebook.rows();
+  std::vector<int64_t> chosen = Largest(spreads, count);
+  std::ranges::sort(chosen);
+  return chosen;
+}
+
+std::string DistanceTitle(const Map& map, std::string title, std::span<const std::string> columns) {
+  for (size_t i = 0; i < columns.size(); ++i) {
+    absl::StrAppend(&title, i == 0 ? ": " : ", ", FeatureName(map, *FindFeature(map, columns[i])));
+  }
+  return title;
+}
+
+absl::StatusOr<UMatrices> UMatrices::Of(const Map& map, const UMatrixOptions& options) {
+  UMatrices all;
+  if (map.grid.layers() == 1 || !map.ordered) {
+    SOM_ASSIGN_OR_RETURN(all.layers.emplace_back(), ComputeUMatrix(map, options));
+    return all;
+  }
+  GridSpec flat = map.grid.spec();
+  flat.size.layers = 1;
+  Map slice{.features = map.features, .measure = map.measure};
+  SOM_ASSIGN_OR_RETURN(slice.grid, Grid::Create(flat));
+  for (int64_t first = 0; first < map.grid.units(); first += slice.grid.units()) {
+    slice.codebook = Matrix::CopyOf(map.codebook.view().Slice(first, first + slice.grid.units()));
+    SOM_ASSIGN_OR_RETURN(all.layers.emplace_back(), ComputeUMatrix(slice, options));
+  }
+  return all;
+}
+
+std::vector<UMatrices::Value> UMatrices::Cells(const Tiling& tiling) const {
+  std::vector<Value> cells;
+  for (size_t layer = 0; layer < layers.size(); ++layer) {
+    const MatrixOf<double>& matrix = layers[layer];
+    for (int64_t row = 0; row < matrix.rows(); ++row) {
+      for (int64_t col = 0; col < matrix.cols(); ++col) {
+        // A chain that wraps sideways has a seam with itself, which is left out.
+        const bool sideways = matrix.rows() <= 2 ? row > 0 : col > 0;
+        if (tiling.is_chain() && sideways) continue;
+        cells.push_back({tiling.UMatrixCenter(row, col, layer), matrix(row, col)});
+      }
+    }
+  }
+  return cells;
+}
+
+std::vector<double> UMatrices::OfUnits(const Grid& grid) const {
+  std::vector<double> distances(grid.units());
+  for (int32_t unit = 0; unit < grid.units(); ++unit) {
+    const Cell cell = grid.CellOf(unit);
+    distances[unit] = layers[cell.layer](int64_t{2} * cell.row, int64_t{2} * cell.col);
+  }
+  return distances;
+}
+
+}  // namespace som::plot
