@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -66,43 +67,52 @@ absl::Status SendPacked(std::span<const T> values, int64_t columns,
 }  // namespace
 
 Source Source::Dataset(std::string name) {
-  return Source([name = std::move(name)](Sink sink) {
+  auto send = [name = std::move(name)](Sink sink) {
     v1::Rows part;
     part.set_dataset(name);
     return sink(part);
-  });
+  };
+  return Source(std::move(send), /*repeatable=*/true);
 }
 
 Source Source::Files(std::vector<File> files, v1::ReadOptions options) {
-  return Source([files = std::move(files), options = std::move(options)](Sink sink) {
+  const bool repeatable = std::ranges::all_of(files, [](const File& file) {
+    std::error_code absent;
+    return file.path != "-" && std::filesystem::is_regular_file(file.path, absent);
+  });
+  auto send = [files = std::move(files), options = std::move(options)](Sink sink) {
     if (files.empty()) return Invalid("there are no files to send");
     for (const File& file : files) {
       SOM_RETURN_IF_ERROR(SendFile(file, options, &file == &files.back(), sink));
     }
     return absl::OkStatus();
-  });
+  };
+  return Source(std::move(send), repeatable);
 }
 
 Source Source::Packed(std::span<const float> values, int64_t columns,
                       std::vector<std::string> names) {
   return Source(
-      [=, all = std::move(names)](Sink to) { return SendPacked(values, columns, all, to); });
+      [=, all = std::move(names)](Sink to) { return SendPacked(values, columns, all, to); },
+      /*repeatable=*/true);
 }
 
 Source Source::Packed(std::span<const double> values, int64_t columns,
                       std::vector<std::string> names) {
   return Source(
-      [=, all = std::move(names)](Sink to) { return SendPacked(values, columns, all, to); });
+      [=, all = std::move(names)](Sink to) { return SendPacked(values, columns, all, to); },
+      /*repeatable=*/true);
 }
 
 Source Source::WithRoles(v1::RoleChoices roles) const {
-  return Source([send = send_, roles = std::move(roles)](Sink sink) {
+  auto with_roles = [send = send_, roles = std::move(roles)](Sink sink) {
     bool first = true;
     return send([&](v1::Rows& part) {
       if (std::exchange(first, false)) *part.mutable_roles() = roles;
       return sink(part);
     });
-  });
+  };
+  return Source(std::move(with_roles), repeatable_);
 }
 
 }  // namespace som::client

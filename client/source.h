@@ -24,7 +24,8 @@ class Source {
   using Sink = absl::FunctionRef<absl::Status(v1::Rows&)>;
 
   // Rows of your own making: `send` gives the sink each part, as v1::Rows describes them.
-  explicit Source(std::function<absl::Status(Sink)> send) : send_(std::move(send)) {}
+  explicit Source(std::function<absl::Status(Sink)> send, bool repeatable = false)
+      : send_(std::move(send)), repeatable_(repeatable) {}
 
   static Source Dataset(std::string name);
   // Several files make one table.
@@ -40,9 +41,12 @@ class Source {
 
   // Gives `sink` the parts in order, each of about 1 MiB at most.
   absl::Status Send(Sink sink) const { return send_(sink); }
+  // Whether sending it again gives the same rows, which a pipe does not.
+  bool repeatable() const { return repeatable_; }
 
  private:
   std::function<absl::Status(Sink)> send_;
+  bool repeatable_;
 };
 
 }  // namespace som::client
