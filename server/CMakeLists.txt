@@ -13,8 +13,8 @@ add_library(som_server STATIC ${sources} log.cc metrics.cc server.cc)
 som_own_target(som_server)
 target_link_libraries(som_server
   PUBLIC somd::core som_proto
-  PRIVATE gRPC::grpc++_reflection nlohmann_json::nlohmann_json OpenSSL::Crypto prometheus-cpp::pull
-          spdlog::spdlog SQLite::SQLite3 ZLIB::ZLIB)
+  PRIVATE somd::plot gRPC::grpc++_reflection nlohmann_json::nlohmann_json OpenSSL::Crypto
+          prometheus-cpp::pull spdlog::spdlog SQLite::SQLite3 ZLIB::ZLIB)
 target_compile_definitions(som_server PUBLIC SOM_VERSION="${PROJECT_VERSION}")
 # The work is done in the core; here, optimisation would only cost compile time.
 target_compile_options(som_server PRIVATE -O1)
