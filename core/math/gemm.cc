@@ -21,7 +21,7 @@ HWY_NOINLINE void MultiplyBlock(int64_t depth, Strided<T> a, RowsAt<const T> b, 
   hn::Vec<Tag<T>> sums[kRows][kVectors];
   SOM_UNROLL for (int r = 0; r < kRows; ++r) {
     SOM_UNROLL for (int v = 0; v < kVectors; ++v) {
-      sums[r][v] = hn::LoadU(tag, c.data + r * c.stride + v * lanes);
+      sums[r][v] = hn::Zero(tag);
     }
   }
   for (int64_t k = 0; k < depth; ++k) {
@@ -38,17 +38,17 @@ HWY_NOINLINE void MultiplyBlock(int64_t depth, Strided<T> a, RowsAt<const T> b, 
   }
   SOM_UNROLL for (int r = 0; r < kRows; ++r) {
     SOM_UNROLL for (int v = 0; v < kVectors; ++v) {
-      hn::StoreU(sums[r][v], tag, c.data + r * c.stride + v * lanes);
+      T* total = c.data + r * c.stride + v * lanes;
+ hn::StoreU(hn::LoadU(tag, total) + sums[r][v], tag, total);
     }
   }
 }
 
 template <typename T>
 void Multiply(ProductShape shape, Strided<T> a, RowsAt<const T> b, RowsAt<T> c) {
-  constexpr int64_t kDepthInCache = 128;
   const int64_t lanes = hn::Lanes(Tag<T>());
-  for (int64_t k = 0; k < shape.depth; k += kDepthInCache) {
-    const int64_t depth = std::min(kDepthInCache, shape.depth - k);
+  for (int64_t k = 0; k < shape.depth; k += kProductRun) {
+    const int64_t depth = std::min(kProductRun, shape.depth - k);
     ForEachRun<kBlockVectors>(shape.cols / lanes, [&](int64_t vector, auto vectors) HWY_ATTR {
       const auto block = [&](int64_t row, auto rows) HWY_ATTR {
         MultiplyBlock<decltype(rows)::value, decltype(vectors)::value, T>(

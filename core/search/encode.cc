@@ -132,7 +132,7 @@ void Encode(const Frame& frame, const Frame::Constants& constants, MatrixView pl
     if (axes.cols() > 0) {
       // The last component is no shorter than all that the axes leave out.
       const float kept = Length(metric, components.row(i));
-      const float rest = std::max(0.0F, length - kept) + 4 * constants.projection_error * length;
+      const float rest = std::max(0.0F, length - kept) + constants.rest_error * length;
       components.row(i).back() = std::sqrt(rest);
       encoded_length = kept + rest;
     }

@@ -81,16 +81,18 @@ void Frame::FitCenter(MatrixView examples) {
 // that. For the scores that are not squared, read |x| + |w|.
 void Frame::BoundErrors() {
   const auto columns = static_cast<double>(features_);
-  // Sums over the columns: the lengths, the product, and twice the squares under a row's gaps.
+  // Sums over the columns: the lengths, twice the squares under a row's gaps, and a float32 product.
   // The constant covers placing, and the few operations that combine and compare scores.
-  double error = (4 * columns + 28) * kRounding;
+  double error = ((method_.precision == Precision::kInt16 ? 3 : 4) * columns + 28) * kRounding;
   if (method_.precision == Precision::kInt16) {
     // Each of the two vectors moves by at most half a step in each value.
     error += std::sqrt(2.0 * words()) / kQuantizedLength;
   }
   if (method_.axes > 0) {
-    constants_.projection_error = (columns + 2) * kRounding * std::sqrt(method_.axes);
-    error += 3 * constants_.projection_error;
+    const int64_t roundings = std::min(features_, kProductRun) + features_ / kProductRun + 3;
+    const double projection = roundings * kRounding * std::sqrt(method_.axes);
+    constants_.rest_error = 2.1 * projection + (columns + method_.axes + 16) * kRounding;
+    error += 2.1 * projection + (method_.axes + 8) * kRounding;
   }
   error *= 1 + 4 * error;  // Covers the products of errors, as long as bounds_anything().
   constants_.relative_error = error;

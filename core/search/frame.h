@@ -82,7 +82,7 @@ class Frame {
     Matrix axes;                 // Features x (axes + 1), the last column zero.
     float relative_error = 0;    // Of a score, against the sum of both lengths.
     float absolute_error = 0;    // For each vector.
-    float projection_error = 0;  // Of a vector's components, against its length.
+    float rest_error = 0;  // Of the squared length that the axes leave out, against the whole.
   };
 
  private:

@@ -78,9 +78,13 @@ class GroupSearch {
 
   void Guess(int64_t first) {
     group_.Load(first);
-    const std::span<const int32_t> tiles = tree_.AllTiles(1);
-    const Ints nearest = LowestSlots(ScoreTiles(1, tiles, Reserve(center_scores_, tiles.size())));
-    hn::Store(nearest * hn::Set(IntTag(), kTile), IntTag(), group_.slots());
+    size_t level = tree_.levels().size() - 1;
+    for (std::span<const int32_t> tiles = tree_.AllTiles(level); level > 0; --level) {
+      const Ints nearest =
+          LowestSlots(ScoreTiles(level, tiles, Reserve(center_scores_, tiles.size())));
+      hn::Store(nearest * hn::Set(IntTag(), kTile), IntTag(), group_.slots());
+      if (level > 1) tiles = FirstTiles();
+    }
   }
 
   int64_t work() const {

@@ -44,7 +44,8 @@ int64_t SearchTree(const TileTree& tree, Query query, Positions positions, Match
 int64_t MemoryBytes(const TileTree& tree, int64_t rows);
 Matrix EmptyMemory(const TileTree& tree, int64_t rows);
 
-// Moves each slot to the tile whose centre is nearest. Needs a tree that prunes.
+// Moves each slot to a tile whose centre is near, by way of the nearest on each level. Needs a tree
+// that prunes.
 void GuessSlots(const TileTree& tree, Positions positions);
 
 }  // namespace som

@@ -72,15 +72,15 @@ double WinnerTracker::Restlessness(MatrixView codebook) {
   return moves > 0 ? moves / widths : 0;
 }
 
-WinnerTracker::Plan WinnerTracker::MakePlan(MatrixView codebook, Report report) {
-  constexpr double kCalm = 0.12;
+WinnerTracker::Plan WinnerTracker::MakePlan(MatrixView codebook) {
+  constexpr double kCalm = 0.3;
   constexpr double kWild = 2;
   constexpr int64_t kLongestWithoutReview = 32;
 
   const double restlessness = Restlessness(codebook);
   const bool overdue = passes_done_ % kLongestWithoutReview == 0;
-  if (restlessness < kCalm && !overdue && report != Report::kMatches &&
-      last_tree_->bounds_anything() && last_tree_->levels()[0].count > 2 &&
+  if (restlessness < kCalm && !overdue && last_tree_->bounds_anything() &&
+      last_tree_->levels()[0].count > 2 &&
       MemoryBytes(*last_tree_, rows_.rows()) <= BytesToRemember(rows_)) {
     return {.remember = true};
   }
@@ -129,7 +129,7 @@ absl::Status WinnerTracker::Search(MatrixView codebook, Query query, ChunkSink s
   if (BoxesSuit(measure_, rows_, codebook.rows(), query.k)) {
     return SearchInBoxes(codebook, query, sink, stop);
   }
-  Plan plan = MakePlan(codebook, query.report);
+  Plan plan = MakePlan(codebook);
   if (!plan.remember) last_tree_.reset();
   std::unique_ptr<TileTree> tree = Prepare(codebook, query.k, plan.review);
   plan.remember &= tree->bounds_anything();

@@ -48,7 +48,7 @@ class WinnerTracker {
     bool remember;  // The units hardly move, so far tiles stay far.
   };
 
-  Plan MakePlan(MatrixView codebook, Report report);
+  Plan MakePlan(MatrixView codebook);
   double Restlessness(MatrixView codebook);
   std::unique_ptr<TileTree> Prepare(MatrixView codebook, int k, bool review);
   void Ready(const TileTree& tree, const Plan& plan, int64_t first_row, bool kept,
