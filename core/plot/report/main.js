@@ -82,7 +82,7 @@ function hover(unit, event) {
   tooltip.style.top = `${Math.max(0, Math.min(event.clientY + 12, innerHeight - height - 8))}px`;
 }
 
-function find(query) {
+function showFound(query) {
   const found = query ? search(data, query) : null;
   board.found = found && found.units;
   board.redraw();
@@ -149,7 +149,7 @@ function start() {
   new ResizeObserver(() => board.fit()).observe(byId("board"));
   followPointer(byId("marks"));
   followKeys(byId("marks"));
-  byId("search").addEventListener("input", (event) => find(event.target.value.trim()));
+  byId("search").addEventListener("input", (event) => showFound(event.target.value.trim()));
 }
 
 start();
