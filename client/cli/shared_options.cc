@@ -25,6 +25,8 @@ void AddReadingOptions(const Command& command, v1::ReadOptions& reading) {
   command.Field({"--encoding", "NAME", "Such as latin1 (default: UTF-8)"}, reading, "encoding");
   command.Field({"--missing", "TEXT", "Also marks a missing value; repeatable"}, reading,
                 "missing");
+  command.Flag("--compensate", "Undo an FCS file's spillover; the channels become Comp-NAME",
+               [&reading] { reading.set_compensate(true); });
 }
 
 void AddRoleOptions(const Command& command, v1::RoleChoices& roles) {
@@ -35,6 +37,9 @@ void AddRoleOptions(const Command& command, v1::RoleChoices& roles) {
   command.Field(
       {"--feature", "COL", "Is a feature even if it seems to number the rows; repeatable"}, roles,
       "features");
+  command.Field({"--only", "COL", "These are the only features; repeatable"}, roles, "only");
+  command.Field({"--one-hot", "COL", "Gives a feature for each of its categories; repeatable"},
+                roles, "one_hot");
 }
 
 }  // namespace
@@ -54,7 +59,7 @@ client::Source RowArguments::Files() const {
 }
 
 absl::Status RowArguments::Use(absl::FunctionRef<absl::Status(const client::Source&)> use) const {
-  if (IsFile(paths[0])) return use(Files());
+  if (paths.size() > 1 || IsFile(paths[0])) return use(Files());
   if (reading.ByteSizeLong() > 0) {
     return Invalid(
         "there is no file \"%s\", and options for reading files do not apply to a dataset",
@@ -67,7 +72,9 @@ absl::Status RowArguments::Use(absl::FunctionRef<absl::Status(const client::Sour
 }
 
 Declared AddRows(const Command& command, const Argument& positional, RowArguments& rows) {
-  AddRoleOptions(command.Under("Columns (by name, or by number from 1)"), rows.roles);
+  AddRoleOptions(
+      command.Under("Columns (by name, by number from 1, as a list a,b or as a pattern 'FL*')"),
+      rows.roles);
   AddReadingOptions(command.Under("Reading files"), rows.reading);
   return command.Add(positional, [&rows](const std::string& path) {
     rows.paths.push_back(path);

@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "core/data/one_hot.h"
 #include "core/data/text.h"
 #include "core/data/tiles.h"
 
@@ -47,7 +48,8 @@ absl::StatusOr<Table> Rebuilt(const Table& table, std::vector<Column> columns,
 
 // Calls edit(begin, end, rows, slots) on blocks of a copy, with the slot of each feature.
 template <typename Edit>
-absl::StatusOr<Table> WithNewFeatures(const FeatureSpace& space, const Table& table, Edit edit) {
+absl::StatusOr<Table> WithNewFeatures(const FeatureSpace& space, const Table& raw, Edit edit) {
+  SOM_ASSIGN_OR_RETURN(const Table table, WithCategoriesOf(space, raw));
   SOM_ASSIGN_OR_RETURN(const std::vector<int64_t> features, MatchColumns(space, table));
   const std::vector<int64_t> slots = table.SlotsOf(features);
   std::vector<int64_t> all(table.columns().size() - table.texts().size());
@@ -164,14 +166,16 @@ absl::StatusOr<AbsentFeatures> AbsentFeatures::Find(const FeatureSpace& space,
   return result;
 }
 
-absl::Status AbsentFeatures::CheckPresent(const Table& table) const {
+absl::Status AbsentFeatures::CheckPresent(const Table& raw) const {
+  SOM_ASSIGN_OR_RETURN(const Table table, WithCategoriesOf(present_, raw));
   absl::Status status = MatchColumns(present_, table).status();
   if (status.ok() || !LacksColumn(present_, table)) return status;
   return Invalid("%s; to predict a column, name it with --add", status.message());
 }
 
-absl::StatusOr<Table> AbsentFeatures::AddTo(const Table& table) const {
-  if (absent_.empty()) return table;
+absl::StatusOr<Table> AbsentFeatures::AddTo(const Table& raw) const {
+  if (absent_.empty()) return raw;
+  SOM_ASSIGN_OR_RETURN(const Table table, WithCategoriesOf(present_, raw));
   SOM_ASSIGN_OR_RETURN(const std::vector<int64_t> matched, MatchColumns(present_, table));
   // What goes in front of each of the table's columns, and after the last.
   std::vector<std::vector<Column>> added(table.columns().size() + 1);

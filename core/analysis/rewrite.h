@@ -35,10 +35,10 @@ class AbsentFeatures {
   const FeatureSpace& present() const { return present_; }
 
   // Refuses rows that lack one of those, and says how to have it predicted.
-  absl::Status CheckPresent(const Table& table) const;
+  absl::Status CheckPresent(const Table& raw) const;
 
   // The table with an empty column for each, after that of the feature before it.
-  absl::StatusOr<Table> AddTo(const Table& table) const;
+  absl::StatusOr<Table> AddTo(const Table& raw) const;
 
  private:
   FeatureSpace present_;

@@ -1,22 +1,112 @@
 // How users name columns, and how messages do.
 
-#include <algorithm>
+#include <fnmatch.h>
 
-#include "absl/strings/match.h"
+#include <algorithm>
+#include <utility>
+
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "core/data/table.h"
 #include "core/data/text.h"
 
 namespace som {
+namespace {
+
+bool IsPattern(const std::string& choice) { return choice.find_first_of("*?[") != std::string::npos; }
+
+// In any letter case only if nothing matches as it is. A pattern takes in one-hot features only if
+// it has their `=`, so that it means the same before and after they are added.
+std::vector<int64_t> Matching(std::span<const Column> columns, const std::string& pattern) {
+  const auto is_passed_over = [&](const std::string& name) {
+    const size_t sign = name.find('=');
+    return sign != std::string::npos && pattern.find('=') == std::string::npos &&
+           std::ranges::find(columns, name.substr(0, sign), &Column::name) != columns.end();
+  };
+  std::vector<int64_t> found;
+  for (const auto spell : {Composed, Folded}) {
+    const std::string wanted = spell(pattern);
+    for (int64_t i = 0; i < std::ssize(columns); ++i) {
+      const std::string& name = columns[i].name;
+      if (fnmatch(wanted.c_str(), spell(name).c_str(), 0) != 0) continue;
+      if (!name.empty() && !is_passed_over(name)) found.push_back(i);
+    }
+    if (!found.empty()) break;
+  }
+  return found;
+}
+
+absl::StatusOr<std::vector<int64_t>> FindByNameOrPattern(std::span<const Column> columns,
+                                                         const std::string& choice) {
+  const absl::StatusOr<int64_t> column = FindColumn(columns, choice);
+  if (column.ok()) return std::vector{*column};
+  if (!IsPattern(choice)) return column.status();
+  std::vector<int64_t> found = Matching(columns, choice);
+  if (!found.empty()) return found;
+  return Invalid("no column matches %s; the columns are %s", Quote(choice), ListNames(columns));
+}
+
+// Of two patterns, the first one given keeps a column.
+class RoleChooser {
+ public:
+  explicit RoleChooser(std::span<const Column> columns)
+      : columns_(columns), roles_(columns.size()), named_(columns.size()) {}
+
+  absl::Status Choose(std::span<const std::string> choices, Role role, const char* flag) {
+    for (const std::string& choice : choices) {
+      SOM_ASSIGN_OR_RETURN(const std::vector<int64_t> found, Find(choice, flag));
+      for (const int64_t column : found) {
+        if (IsPattern(choice) && choice != columns_[column].name) {
+          roles_[column] = roles_[column].value_or(role);
+          continue;
+        }
+        if (const Role earlier = roles_[column].value_or(role); named_[column] && earlier != role) {
+          return Invalid("%s cannot be both %s and %s; choose one role",
+                         DescribeColumn(columns_[column].name, column), NameOf(earlier), NameOf(role));
+        }
+        roles_[column] = role;
+        named_[column] = true;
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  // The categories are features in place of their column, which may still be a label.
+  absl::Status ChooseOneHot(const std::string& choice) {
+    SOM_ASSIGN_OR_RETURN(const std::vector<int64_t> found, Find(choice, "--one-hot"));
+    for (const int64_t column : found) {
+      if (roles_[column].value_or(Role::kFeature) == Role::kFeature) roles_[column] = Role::kIgnored;
+      const std::string prefix = columns_[column].name + '=';
+      for (size_t i = 0; i < columns_.size(); ++i) {
+        if (!roles_[i] && columns_[i].name.starts_with(prefix)) roles_[i] = Role::kFeature;
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  std::vector<std::optional<Role>> Finish() && { return std::move(roles_); }
+
+ private:
+  absl::StatusOr<std::vector<int64_t>> Find(const std::string& choice, const char* flag) const {
+    absl::StatusOr<std::vector<int64_t>> found = FindColumns(columns_, choice);
+    return found.ok() ? found : Invalid("%s: %s", flag, found.status().message());
+  }
+
+  std::span<const Column> columns_;
+  std::vector<std::optional<Role>> roles_;
+  std::vector<bool> named_;
+};
+
+}  // namespace
 
 absl::StatusOr<int64_t> FindColumn(std::span<const Column> columns, const std::string& name) {
   if (name.empty()) return Invalid("a column's name cannot be empty");
   if (const auto exact = std::ranges::find(columns, name, &Column::name); exact != columns.end()) {
     return exact - columns.begin();
   }
-  const auto is_alike = [&](const Column& other) {
-    return absl::EqualsIgnoreCase(other.name, name);
+  const auto is_alike = [folded = Folded(name)](const Column& other) {
+    return Folded(other.name) == folded;
   };
   if (std::ranges::count_if(columns, is_alike) == 1) {
     return std::ranges::find_if(columns, is_alike) - columns.begin();
@@ -33,32 +123,31 @@ absl::StatusOr<int64_t> FindColumn(std::span<const Column> columns, const std::s
   return Invalid("there is no column %s; the columns are %s", Quote(name), ListNames(columns));
 }
 
+absl::StatusOr<std::vector<int64_t>> FindColumns(std::span<const Column> columns,
+                                                 const std::string& choice) {
+  // A name may itself hold a comma.
+  absl::StatusOr<std::vector<int64_t>> whole = FindByNameOrPattern(columns, choice);
+  if (whole.ok()) return whole;
+  std::vector<int64_t> found;
+  for (const auto part : absl::StrSplit(choice, ',')) {
+    SOM_ASSIGN_OR_RETURN(const auto more, FindByNameOrPattern(columns, absl::StrCat(part)));
+    found.insert(found.end(), more.begin(), more.end());
+  }
+  return found;
+}
+
 absl::StatusOr<std::vector<std::optional<Role>>> ChosenRoles(std::span<const Column> columns,
                                                              const RoleChoices& choices) {
-  std::vector<std::optional<Role>> roles(columns.size());
-  const auto choose = [&](const std::string& name, Role role, const char* flag) -> absl::Status {
-    const absl::StatusOr<int64_t> column = FindColumn(columns, name);
-    if (!column.ok()) return Invalid("%s: %s", flag, column.status().message());
-    if (const Role earlier = roles[*column].value_or(role); earlier != role) {
-      return Invalid("%s cannot be both %s and %s; choose one role",
-                     DescribeColumn(columns[*column].name, *column), NameOf(earlier), NameOf(role));
-    }
-    roles[*column] = role;
-    return absl::OkStatus();
-  };
-  for (const std::string& name : choices.labels) {
-    SOM_RETURN_IF_ERROR(choose(name, Role::kLabel, "--label"));
-  }
-  if (!choices.id.empty()) SOM_RETURN_IF_ERROR(choose(choices.id, Role::kId, "--id"));
-  if (!choices.weight.empty())
-    SOM_RETURN_IF_ERROR(choose(choices.weight, Role::kWeight, "--weight"));
-  for (const std::string& name : choices.ignore) {
-    SOM_RETURN_IF_ERROR(choose(name, Role::kIgnored, "--ignore"));
-  }
-  for (const std::string& name : choices.features) {
-    SOM_RETURN_IF_ERROR(choose(name, Role::kFeature, "--feature"));
-  }
-  return roles;
+  const auto if_given = [](const std::string& name) { return std::span(&name, !name.empty()); };
+  RoleChooser chooser(columns);
+  SOM_RETURN_IF_ERROR(chooser.Choose(choices.labels, Role::kLabel, "--label"));
+  SOM_RETURN_IF_ERROR(chooser.Choose(if_given(choices.id), Role::kId, "--id"));
+  SOM_RETURN_IF_ERROR(chooser.Choose(if_given(choices.weight), Role::kWeight, "--weight"));
+  SOM_RETURN_IF_ERROR(chooser.Choose(choices.ignore, Role::kIgnored, "--ignore"));
+  SOM_RETURN_IF_ERROR(chooser.Choose(choices.features, Role::kFeature, "--feature"));
+  SOM_RETURN_IF_ERROR(chooser.Choose(choices.only, Role::kFeature, "--only"));
+  for (const std::string& choice : choices.one_hot) SOM_RETURN_IF_ERROR(chooser.ChooseOneHot(choice));
+  return std::move(chooser).Finish();
 }
 
 std::string ListNames(std::span<const Column> columns) {

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "core/base/parallel.h"
+#include "core/data/one_hot.h"
 #include "core/data/text.h"
 
 namespace som {
@@ -43,20 +43,16 @@ void MatchByKey(std::span<const std::string> names, std::span<const Column> colu
   }
 }
 
-// In a symbol the case is the meaning: T and t, or Co and CO, are different quantities.
-std::string InAnyCase(std::string_view name) {
-  constexpr size_t kLongestSymbol = 2;
-  std::string key = WithoutBlanks(name);
-  if (key.size() > kLongestSymbol) absl::AsciiStrToLower(&key);
-  return key;
-}
-
 absl::Status AbsentColumn(const std::string& name, std::span<const Column> columns) {
   for (const Column& column : columns) {
     if (absl::EqualsIgnoreCase(column.name, name)) {
       return Invalid("the map needs column %s, but the rows spell it %s; rename it", Quote(name),
                      Quote(column.name));
     }
+  }
+  if (const size_t sign = name.find('='); sign != std::string::npos) {
+    return Invalid("the map needs column %s, or %s with its categories, but the rows have only %s",
+                   Quote(name), Quote(name.substr(0, sign)), ListNames(columns));
   }
   return Invalid("the map needs column %s, but the rows have only %s", Quote(name),
                  ListNames(columns));
@@ -71,7 +67,7 @@ absl::StatusOr<std::vector<int64_t>> MatchByName(std::span<const std::string> na
   MatchByKey(
       names, columns, [](std::string_view name) { return name; }, matched);
   MatchByKey(names, columns, WithoutBlanks, matched);
-  MatchByKey(names, columns, InAnyCase, matched);
+  MatchByKey(names, columns, LooseName, matched);
   for (size_t j = 0; j < names.size(); ++j) {
     if (matched[j] == kNoColumn) return AbsentColumn(names[j], columns);
     if (columns[matched[j]].text) {
@@ -121,6 +117,22 @@ absl::Status CheckChain(std::span<const NormalizeChoice> chain) {
   return absl::OkStatus();
 }
 
+// A pattern may match other columns as well, so long as it matches some feature.
+absl::StatusOr<std::vector<int64_t>> FeaturesOf(const Table& table, const NormalizeRule& rule) {
+  std::vector<int64_t> features;
+  for (const std::string& choice : rule.columns) {
+    const absl::StatusOr<std::vector<int64_t>> columns = FindColumns(table.columns(), choice);
+    if (!columns.ok()) return Invalid("--normalize: %s", columns.status().message());
+    const size_t before = features.size();
+    for (const int64_t column : *columns) {
+      if (table.columns()[column].role == Role::kFeature) features.push_back(column);
+    }
+    if (features.size() > before) continue;
+    return Invalid("--normalize: %s is not a feature", Describe(table, columns->front()));
+  }
+  return features;
+}
+
 // For each of the table's columns, the index of its rule, or the number of rules if it has none.
 absl::StatusOr<std::vector<size_t>> AssignRules(const Table& table,
                                                 std::span<const NormalizeRule> rules) {
@@ -132,16 +144,11 @@ absl::StatusOr<std::vector<size_t>> AssignRules(const Table& table,
     if (rules[rule].columns.empty() && std::exchange(general, rule) != none) {
       return Invalid("--normalize is given twice for all columns; write a chain as log,var");
     }
-    for (const std::string& name : rules[rule].columns) {
-      const absl::StatusOr<int64_t> column = FindColumn(table.columns(), name);
-      if (!column.ok()) return Invalid("--normalize: %s", column.status().message());
-      if (table.columns()[*column].role != Role::kFeature) {
-        return Invalid("--normalize: %s is not a feature", Describe(table, *column));
-      }
-      if (std::exchange(rule_of[*column], rule) != none) {
-        return Invalid("--normalize is given twice for %s; write a chain as COL=log,var",
-                       Describe(table, *column));
-      }
+    SOM_ASSIGN_OR_RETURN(const std::vector<int64_t> columns, FeaturesOf(table, rules[rule]));
+    for (const int64_t column : columns) {
+      if (std::exchange(rule_of[column], rule) == none) continue;
+      return Invalid("--normalize is given twice for %s; write a chain as COL=log,var",
+                     Describe(table, column));
     }
   }
   std::ranges::replace(rule_of, none, general);
@@ -202,8 +209,8 @@ absl::StatusOr<std::vector<int64_t>> MatchColumns(const FeatureSpace& space, con
   return columns;
 }
 
-absl::StatusOr<Samples> ToSamples(const FeatureSpace& space, const Table& table,
-                                  int64_t rows_before) {
+absl::StatusOr<Samples> ToSamples(const FeatureSpace& space, const Table& raw, int64_t rows_before) {
+  SOM_ASSIGN_OR_RETURN(const Table table, WithCategoriesOf(space, raw));
   SOM_ASSIGN_OR_RETURN(const std::vector<int64_t> columns, MatchColumns(space, table));
   SOM_ASSIGN_OR_RETURN(std::vector<double> weights, WeightsOf(table, rows_before));
   const std::vector<int64_t> slots = table.SlotsOf(columns);

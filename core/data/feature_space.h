@@ -36,12 +36,12 @@ absl::StatusOr<FeatureSpace> FitFeatureSpace(const Table& table, NormalizeMethod
 absl::Status CheckRules(const Table& table, std::span<const NormalizeRule> rules);
 
 // The table's column for each feature: by name, or by position when either side has no names.
-// Names must be equal, except that a blank and `_` stand for each other, as in `.cod` files.
+// Names must be equal, or else have the same LooseName. One-hot features must have been added.
 absl::StatusOr<std::vector<int64_t>> MatchColumns(const FeatureSpace& space, const Table& table);
 
 // The table's raw rows as the map sees them. Shares the table's memory where nothing changes.
 // Messages count rows as if `rows_before` stood above the table.
-absl::StatusOr<Samples> ToSamples(const FeatureSpace& space, const Table& table,
+absl::StatusOr<Samples> ToSamples(const FeatureSpace& space, const Table& raw,
                                   int64_t rows_before = 0);
 
 MatrixOf<double> ToOriginalUnits(const FeatureSpace& space, MatrixView normalized);

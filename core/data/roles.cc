@@ -5,6 +5,8 @@
 #include <cmath>
 
 #include "absl/strings/ascii.h"
+#include "core/data/class_column.h"
+#include "core/data/one_hot.h"
 
 namespace som {
 namespace {
@@ -46,12 +48,6 @@ bool HoldsWholeNumbers(const Table& table, int64_t column) {
   return any;
 }
 
-std::vector<Role> RolesOf(const Table& table) {
-  std::vector<Role> roles(table.columns().size());
-  std::ranges::transform(table.columns(), roles.begin(), &Column::role);
-  return roles;
-}
-
 // For each column, whether it is one of `features`.
 absl::StatusOr<std::vector<bool>> MatchedColumns(const FeatureSpace& features, const Table& table) {
   SOM_ASSIGN_OR_RETURN(const std::vector<int64_t> columns, MatchColumns(features, table));
@@ -61,6 +57,17 @@ absl::StatusOr<std::vector<bool>> MatchedColumns(const FeatureSpace& features, c
 }
 
 }  // namespace
+
+std::vector<Role> RolesOf(const Table& table) {
+  std::vector<Role> roles(table.columns().size());
+  std::ranges::transform(table.columns(), roles.begin(), &Column::role);
+  return roles;
+}
+
+bool IsTimeChannel(const std::string& name) {
+  // MACSQuant's HDR channels count the time and the volume that have gone by.
+  return SameName(name, "time") || name.starts_with("HDR-");
+}
 
 bool LooksLikeRowNumber(const Table& table, int64_t column) {
   // Not `index` or `no`, which also end the names of measurements.
@@ -81,7 +88,7 @@ absl::StatusOr<Table> WithoutRowNumbers(const Table& table, const RoleChoices& c
   std::vector<bool> needed(chosen.size());
   if (features != nullptr) needed = MatchedColumns(*features, table).value_or(needed);
   std::erase_if(suspects, [&](int64_t column) { return chosen[column] || needed[column]; });
-  if (suspects.size() == all) return table;
+  if (suspects.size() == all && choices.one_hot.empty()) return table;
 
   std::vector<Role> roles = RolesOf(table);
   bool wants_id = table.ColumnsWith(Role::kId).empty();
@@ -93,9 +100,28 @@ absl::StatusOr<Table> WithoutRowNumbers(const Table& table, const RoleChoices& c
   return table.WithEachRole(roles);
 }
 
+absl::StatusOr<Table> WithChoices(const Table& table, const RoleChoices& choices,
+                                  const FeatureSpace* features, bool labels_are_guessed) {
+  Table result = table;
+  if (features != nullptr && !choices.one_hot.empty()) {
+    SOM_ASSIGN_OR_RETURN(result, WithCategoriesOf(*features, result));
+  }
+  SOM_ASSIGN_OR_RETURN(result, result.WithRoles(choices));
+  SOM_ASSIGN_OR_RETURN(result, WithComposedLabels(result));
+  if (features != nullptr || !choices.labels.empty() || !labels_are_guessed) return result;
+  return WithLikeliestClassesFirst(result);
+}
+
 absl::Status CheckChoicesFit(const FeatureSpace& features, const Table& table,
                              const RoleChoices& choices) {
-  SOM_ASSIGN_OR_RETURN(const auto chosen, ChosenRoles(table.columns(), choices));
+  // The map has its own categories, whichever the rows have.
+  RoleChoices others = choices;
+  others.one_hot.clear();
+  SOM_ASSIGN_OR_RETURN(auto chosen, ChosenRoles(table.columns(), others));
+  for (const std::string& choice : choices.one_hot) {
+    SOM_ASSIGN_OR_RETURN(const std::vector<int64_t> columns, FindColumns(table.columns(), choice));
+    for (const int64_t column : columns) chosen[column].reset();
+  }
   if (std::ranges::none_of(chosen, &std::optional<Role>::has_value)) return absl::OkStatus();
   std::vector<bool> matched = MatchedColumns(features, table).value_or(std::vector<bool>());
   if (matched.empty() && table.has_names() && !features.names.empty()) {
@@ -116,7 +142,8 @@ absl::Status CheckChoicesFit(const FeatureSpace& features, const Table& table,
 }
 
 absl::StatusOr<Table> WithRolesOfMap(const FeatureSpace& features, const std::string& class_column,
-                                     const Table& table, const RoleChoices& choices) {
+                                     const Table& raw, const RoleChoices& choices) {
+  SOM_ASSIGN_OR_RETURN(const Table table, WithCategoriesOf(features, raw));
   SOM_RETURN_IF_ERROR(CheckChoicesFit(features, table, choices));
   SOM_ASSIGN_OR_RETURN(const std::vector<bool> matched, MatchedColumns(features, table));
   SOM_ASSIGN_OR_RETURN(const auto chosen, ChosenRoles(table.columns(), choices));

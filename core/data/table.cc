@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "core/base/limits.h"
 #include "core/base/parallel.h"
+#include "core/data/one_hot.h"
 #include "core/data/text.h"
 #include "core/data/text_column_builder.h"
 
@@ -192,18 +193,19 @@ TextColumn Table::AsText(int64_t column) const {
 }
 
 absl::StatusOr<Table> Table::WithRoles(const RoleChoices& choices) const {
-  SOM_ASSIGN_OR_RETURN(const auto chosen, ChosenRoles(columns_, choices));
+  SOM_ASSIGN_OR_RETURN(const Table table, WithOneHot(*this, choices.one_hot));
+  SOM_ASSIGN_OR_RETURN(const auto chosen, ChosenRoles(table.columns_, choices));
   const auto is_reassigned = [&](Role role) {
-    return (role == Role::kLabel && !choices.labels.empty()) ||
+    return (role == Role::kFeature && !choices.only.empty()) || (role == Role::kLabel && !choices.labels.empty()) ||
            (role == Role::kId && !choices.id.empty()) ||
            (role == Role::kWeight && !choices.weight.empty());
   };
   std::vector<Role> roles(chosen.size());
   for (size_t i = 0; i < roles.size(); ++i) {
-    const Role role = columns_[i].role;
+    const Role role = table.columns_[i].role;
     roles[i] = chosen[i].value_or(is_reassigned(role) ? Role::kIgnored : role);
   }
-  return WithEachRole(roles);
+  return table.WithEachRole(roles);
 }
 
 absl::StatusOr<Table> Table::WithEachRole(std::span<const Role> roles) const {

@@ -1,13 +1,16 @@
 #include "core/data/text.h"
 
 #include <iconv.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
+#include <memory>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
@@ -75,6 +78,16 @@ void AppendShortest(T value, std::string& text) {
   text.append(digits.data(), result.ptr);
 }
 
+// Bytes that are not UTF-8 stay as they are.
+std::string Mapped(std::string_view text, int options) {
+  utf8proc_uint8_t* mapped = nullptr;
+  const utf8proc_ssize_t size =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &mapped,
+                   static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | options));
+  const std::unique_ptr<void, void (*)(void*)> owner(mapped, std::free);
+  return size < 0 ? std::string(text) : std::string(mapped, mapped + size);
+}
+
 }  // namespace
 
 size_t ValidUtf8Length(std::string_view bytes) {
@@ -112,6 +125,21 @@ std::string Quote(std::string_view bytes) {
 
 void AppendNumber(double value, std::string& text) { AppendShortest(value, text); }
 void AppendNumber(float value, std::string& text) { AppendShortest(value, text); }
+
+std::string Composed(std::string_view text) {
+  return std::ranges::all_of(text, IsAscii) ? std::string(text) : Mapped(text, 0);
+}
+
+std::string Folded(std::string_view text) {
+  if (std::ranges::all_of(text, IsAscii)) return absl::AsciiStrToLower({text.data(), text.size()});
+  return Mapped(text, UTF8PROC_CASEFOLD);
+}
+
+std::string LooseName(std::string_view name) {
+  constexpr size_t kLongestSymbol = 2;
+  const std::string key = Composed(WithoutBlanks(name));
+  return key.size() > kLongestSymbol ? Folded(key) : key;
+}
 
 std::string WithoutBlanks(std::string_view text) {
   std::string word(text);

@@ -29,6 +29,14 @@ void AppendNumber(double value, std::string& text);
 // The shortest that gives `value` once it is rounded to float32.
 void AppendNumber(float value, std::string& text);
 
+// UTF-8 text in Unicode's composed form, in which é is one character and not two.
+std::string Composed(std::string_view text);
+// The same for texts that differ only in their Unicode form or letter case.
+std::string Folded(std::string_view text);
+// The same for column names that stand for each other. In a symbol the case is the meaning: T and t,
+// or Co and CO, are different quantities.
+std::string LooseName(std::string_view name);
+
 // `text` with `_` for each blank, as formats that split on blanks need it.
 std::string WithoutBlanks(std::string_view text);
 

@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "core/base/enum_names.h"
 #include "core/data/text.h"
 #include "fast_float/fast_float.h"
@@ -33,13 +34,34 @@ std::optional<double> ParseNumber(std::string_view text, char decimal_mark) {
 }
 
 std::optional<double> ParseGrouped(std::string_view text, char decimal_mark) {
+  // The spaces and the apostrophe that French and Swiss spreadsheets write.
+  std::string plain = absl::StrReplaceAll(std::string(text), {{"\u00A0", " "}, {"\u202F", " "}, {"\u2019", "'"}});
   for (const char separator : {decimal_mark == '.' ? ',' : '.', ' ', '\''}) {
-    if (!HasGroupedDigits(text, separator)) continue;
-    std::string plain(text);
+    if (!HasGroupedDigits(plain, separator)) continue;
     std::erase(plain, separator);
     return ParseNumber(plain, decimal_mark);
   }
   return std::nullopt;
+}
+
+// An amount of money or a percentage as a plain number would be spelt. Other text stays as it is.
+std::string WithoutSign(std::string_view text) {
+  constexpr std::array<std::string_view, 5> kCurrencies = {"$", "€", "£", "¥", "₹"};
+  const size_t minus = text.starts_with('-');
+  for (const std::string_view sign : kCurrencies) {
+    if (text.substr(minus).starts_with(sign)) {
+      return std::string(minus, '-').append(Trim(text.substr(minus + sign.size())));
+    }
+    if (text.ends_with(sign)) return std::string(Trim(text.substr(0, text.size() - sign.size())));
+  }
+  return std::string(text.ends_with('%') ? Trim(text.substr(0, text.size() - 1)) : text);
+}
+
+// The decimal point is moved in the spelling, since 5.1 / 100 is not what 0.051 reads as.
+double Hundredth(double value) {
+  std::array<char, 400> digits;
+  char* end = std::to_chars(digits.begin(), digits.end() - 3, value, std::chars_format::fixed).ptr;
+  return ParseNumber({digits.data(), std::copy_n("e-2", 3, end)}, '.').value_or(value);
 }
 
 bool IsUsualMarker(std::string_view text) {
@@ -71,14 +93,21 @@ Reading CellReader::Read(std::string_view text) const {
   text = Trim(text);
   if (IsUsersMarker(text)) return {CellKind::kMissing};
   std::optional<double> number = ParseNumber(text, decimal_mark_);
-  if (!number && grouping_) number = ParseGrouped(text, decimal_mark_);
+  std::string plain;
+  if (!number) {
+    if (IsUsualMarker(text)) return {CellKind::kMissing};
+    if (std::ranges::none_of(text, absl::ascii_isdigit)) return {CellKind::kWord};
+    plain = WithoutSign(text);
+    number = ParseNumber(plain, decimal_mark_);
+    if (!number && grouping_) number = ParseGrouped(plain, decimal_mark_);
+    if (number && text.ends_with('%')) number = Hundredth(*number);
+  }
   if (number) {
     if (std::isnan(*number) || IsUsersMarker(*number)) return {CellKind::kMissing};
     return {std::isinf(*number) ? CellKind::kInfinite : CellKind::kNumber, *number};
   }
-  if (IsUsualMarker(text)) return {CellKind::kMissing};
-  const bool foreign = ParseNumber(text, decimal_mark_ == '.' ? ',' : '.') ||
-                       ParseGrouped(text, '.') || ParseGrouped(text, ',');
+  const bool foreign = ParseNumber(plain, decimal_mark_ == '.' ? ',' : '.') ||
+                       ParseGrouped(plain, '.') || ParseGrouped(plain, ',');
   return {foreign ? CellKind::kForeign : CellKind::kWord};
 }
 
@@ -117,7 +146,7 @@ std::optional<int64_t> ParseCount(std::string_view text) {
   return count;
 }
 
-absl::Status NotANumber(std::string_view text, const Field& field, CellKind kind,
+absl::Status NotANumber(int64_t line, const Field& field, CellKind kind,
                         const std::string& column, const std::string& advice) {
   const char* problem = "is not a number; correct it, or name it with --missing if it marks a gap";
   if (kind == CellKind::kInfinite) {
@@ -127,7 +156,7 @@ absl::Status NotANumber(std::string_view text, const Field& field, CellKind kind
         "has another decimal mark or a thousands separator; correct it, or give the file's decimal "
         "mark with --decimal";
   }
-  return Invalid("line %d, %s: %s %s%s", LineOf(text, field.text), column, Quote(field.text),
+  return Invalid("line %d, %s: %s %s%s", line, column, Quote(field.text),
                  problem, advice);
 }
 

@@ -35,6 +35,7 @@ struct Reading {
 class CellReader {
  public:
   // `missing` adds to the usual markers. With `grouping`, 1,234.5 or 1.234,5 is a number.
+  // As in a spreadsheet, $2 is 2 and 5% is 0.05.
   explicit CellReader(char decimal_mark = '.', std::span<const std::string> missing = {},
                       bool grouping = false);
 
@@ -64,8 +65,8 @@ inline bool FitsFloat(double value) {
                                static_cast<float>(value) == value);
 }
 
-// The error for a field of `text` that a numeric column cannot hold. `advice` ends the message.
-absl::Status NotANumber(std::string_view text, const Field& field, CellKind kind,
+// The error for a field that a numeric column cannot hold. `advice` ends the message.
+absl::Status NotANumber(int64_t line, const Field& field, CellKind kind,
                         const std::string& column, const std::string& advice = "");
 
 }  // namespace som

@@ -9,7 +9,7 @@
 #include "core/base/limits.h"
 #include "core/data/row_labels.h"
 #include "core/data/text_column_builder.h"
-#include "core/io/formats.h"
+#include "core/io/esom.h"
 #include "core/io/read_file.h"
 #include "core/io/sompak.h"
 
@@ -94,6 +94,7 @@ absl::Status ArrangeByPlace(int64_t place_columns, Codebook& codebook) {
 absl::StatusOr<Codebook> ReadInUnitOrder(const Bytes& bytes, const ReadOptions& options) {
   SOM_ASSIGN_OR_RETURN(FileContent content, ReadFile(bytes, options, nullptr));
   Codebook& codebook = content.rows;
+  SOM_ASSIGN_OR_RETURN(codebook.vectors, codebook.vectors.WithRoles(options.roles));
   const int64_t units = codebook.vectors.rows();
   if (units > kMaxUnits)
     return Invalid("there are %d units, and the limit is %d", units, kMaxUnits);
@@ -154,17 +155,18 @@ absl::Status WriteCodebook(const Map& map, Format format, bool normalized, ByteS
   }
   MatrixOf<double> values = as_stored ? MatrixOf<double>::CopyOf(map.codebook.view())
                                       : ToOriginalUnits(map.features, map.codebook);
-  SOM_ASSIGN_OR_RETURN(Table table, format == Format::kCsv
+  SOM_ASSIGN_OR_RETURN(Table table, format == Format::kCsv || format == Format::kParquet
                                         ? WithPlaces(map, values)
                                         : Table::FromMatrix(std::move(values), map.features.names));
-  if (format != Format::kSompak) return WriteTable(table, format, sink);
-  if (map.grid.layers() > 1) return Invalid("a .cod file cannot hold layers; use .csv or .npy");
-  if (!map.labels.empty()) {
+  if (format != Format::kSompak && format != Format::kWts) return WriteTable(table, format, sink);
+  if (map.grid.layers() > 1)
+    return Invalid(".cod and .wts files cannot hold layers; use .csv or .npy");
+  if (format == Format::kSompak && !map.labels.empty()) {
     SOM_ASSIGN_OR_RETURN(table, WithLabels(table, {}, map.labels.shown));
   }
   // Going row by row and going down the columns are each other's reverse on the transposed grid.
   SOM_ASSIGN_OR_RETURN(table, Rearranged(table, RowByRow({map.grid.cols(), map.grid.rows()}), 0));
-  return WriteSompak(table, &map, sink);
+  return format == Format::kWts ? WriteWts(table, map.grid, sink) : WriteSompak(table, &map, sink);
 }
 
 }  // namespace som

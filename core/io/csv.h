@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/csv_field.h"
 #include "core/io/formats.h"
 #include "core/io/records.h"
 
@@ -19,8 +20,5 @@ std::string CsvField(std::string_view text);
 
 // The reverse of CsvField.
 std::string CsvText(const Field& field);
-
-// What R and pandas write for a gap in a text column.
-inline bool IsMissingText(std::string_view text) { return text == "NA" || text == "NaN"; }
 
 }  // namespace som

@@ -7,6 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "core/base/parallel.h"
+#include "core/data/one_hot.h"
 #include "core/data/text.h"
 
 namespace som {
@@ -123,6 +124,12 @@ absl::StatusOr<std::vector<CsvColumn>> PlanColumns(const CsvHeader& header,
   SOM_ASSIGN_OR_RETURN(auto roles, ChosenRoles(columns, choices));
   if (header.has_row_names && !roles[0]) roles[0] = choices.id.empty() ? Role::kId : Role::kIgnored;
 
+  // A batch of categories that are words may happen to hold only the likes of 7 and x.
+  std::vector<bool> has_words(width);
+  for (const Category& category : features ? CategoriesIn(*features, columns) : std::vector<Category>()) {
+    if (CellReader().Read(category.value).kind != CellKind::kNumber) has_words[category.column] = true;
+  }
+
   std::vector<CsvColumn> plan(width);
   for (size_t j = 0; j < width; ++j) plan[j] = {std::move(columns[j]), roles[j].has_value()};
   absl::flat_hash_set<std::string> needed;
@@ -136,14 +143,14 @@ absl::StatusOr<std::vector<CsvColumn>> PlanColumns(const CsvHeader& header,
                      (!needed.empty() && needed.contains(WithoutBlanks(column.name)));
     if (plan[j].needed) {
       column.text = false;
-    } else if (roles[j] == Role::kLabel || roles[j] == Role::kId) {
+    } else if (roles[j] == Role::kLabel || roles[j] == Role::kId || has_words[j]) {
       column.text = true;
-    } else if (plan[j].chosen || !needed.empty()) {
+    } else if (plan[j].chosen || !needed.empty() || !choices.only.empty()) {
       column.text = bad_numbers + words > 0;
     } else {
       column.text = words > numbers + bad_numbers;
     }
-    column.role = roles[j].value_or(column.text ? Role::kIgnored : Role::kFeature);
+    column.role = roles[j].value_or(column.text || !choices.only.empty() ? Role::kIgnored : Role::kFeature);
   }
   return plan;
 }

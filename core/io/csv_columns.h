@@ -32,6 +32,7 @@ struct CsvColumn {
   Column column;
   bool chosen = false;  // The user gave it its role.
   bool needed = false;  // It must be numeric, as a weight or as a map's or a chosen feature.
+  bool skipped = false;  // Its cells are not read.
 };
 
 // Names and types. Empty columns without a name at the end of the rows are left out.

@@ -66,17 +66,21 @@ char FindDelimiter(std::string_view text, std::optional<char> decimal_mark) {
 struct MarkEvidence {
   int64_t sure = 0;
   std::string_view unsure;  // One like 1,234, where the mark could also separate thousands.
+  bool grouping = false;    // One like 1.234,5, which leaves no doubt about either.
 };
 
 MarkEvidence EvidenceFor(char mark, const FieldRows& head) {
   const CellReader cells(mark);
+  const CellReader grouped(mark, {}, true);
+  const CellReader other(mark == '.' ? ',' : '.', {}, true);
   MarkEvidence evidence;
   for (const std::vector<Field>& fields : head) {
     for (const Field& field : fields) {
       if (field.text.find(mark) == std::string_view::npos) continue;
-      if (cells.Read(field.text).kind != CellKind::kNumber) continue;
-      if (!HasGroupedDigits(Trim(field.text), mark)) {
+      if (grouped.Read(field.text).kind != CellKind::kNumber) continue;
+      if (other.Read(field.text).kind != CellKind::kNumber) {
         ++evidence.sure;
+        evidence.grouping |= cells.Read(field.text).kind != CellKind::kNumber;
       } else if (evidence.unsure.empty()) {
         evidence.unsure = field.text;
       }
@@ -85,15 +89,18 @@ MarkEvidence EvidenceFor(char mark, const FieldRows& head) {
   return evidence;
 }
 
-absl::StatusOr<char> FindDecimalMark(std::string_view text, Syntax syntax) {
+absl::StatusOr<CellReader> FindSpelling(std::string_view text, Syntax syntax,
+                                        const ReadOptions& options) {
+  if (options.decimal_mark) return CellReader(*options.decimal_mark, options.missing, true);
   const FieldRows head = HeadOf(text, syntax);
   const MarkEvidence point = EvidenceFor('.', head);
   const MarkEvidence comma = EvidenceFor(',', head);
-  if (point.sure + comma.sure > 0) return comma.sure > point.sure ? ',' : '.';
+  if (comma.sure > point.sure) return CellReader(',', options.missing, comma.grouping);
+  if (point.sure > 0) return CellReader('.', options.missing, point.grouping);
   // Semicolons are what spreadsheets write where the comma is the decimal mark.
   const bool expects_comma = syntax.delimiter == ';';
   const std::string_view doubt = expects_comma ? point.unsure : comma.unsure;
-  if (doubt.empty()) return comma.unsure.empty() ? '.' : ',';
+  if (doubt.empty()) return CellReader(comma.unsure.empty() ? '.' : ',', options.missing);
   return Invalid(
       "line %d: %s could have a decimal mark or a thousands separator; give the file's decimal "
       "mark with --decimal . or --decimal ,",
@@ -138,9 +145,8 @@ absl::StatusOr<CsvDialect> FindDialect(std::string_view text, const ReadOptions&
                    Quote({&delimiter, 1}));
   }
   const Syntax syntax{delimiter};
-  SOM_ASSIGN_OR_RETURN(const char mark, options.decimal_mark ? *options.decimal_mark
-                                                             : FindDecimalMark(text, syntax));
-  return CsvDialect{syntax, CellReader(mark, options.missing, options.decimal_mark.has_value())};
+  SOM_ASSIGN_OR_RETURN(CellReader cells, FindSpelling(text, syntax, options));
+  return CsvDialect{syntax, std::move(cells)};
 }
 
 }  // namespace som

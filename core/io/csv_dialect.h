@@ -13,7 +13,7 @@ namespace som {
 // How a delimited file spells its fields and numbers.
 struct CsvDialect {
   Syntax syntax;
-  CellReader cells;
+  CellReader cells{'.'};
 };
 
 // How many records at the top of a file decide its dialect and its header.

@@ -57,7 +57,7 @@ class HeaderFinder {
     }
     for (const Fields title : std::span(head_).first(start)) {
       if (std::ranges::all_of(title, [&](const Field& f) { return IsNumber(f); })) {
-        return Ragged(text_, head_[start][0].text, head_[start].size(), title[0].text,
+        return Ragged(LineOf(text_, head_[start][0].text), head_[start].size(), LineOf(text_, title[0].text),
                       title.size());
       }
     }
@@ -65,7 +65,7 @@ class HeaderFinder {
     CsvHeader found{.present = !names.empty(), .first_line = head_[start][0].text};
     found.names.resize(found.present ? names.size() : width_);
     for (size_t j = 0; j < names.size(); ++j) {
-      if (names[j].broken) return BrokenQuote(text_, names[j]);
+      if (names[j].broken) return BrokenQuote(LineOf(text_, names[j].text), names[j]);
       found.names[j] = Trim(CsvText(names[j]));
     }
     if (found.present && found.names[0].starts_with("# ")) found.names[0].erase(0, 2);
@@ -192,7 +192,7 @@ class HeaderFinder {
     const bool is_comment = IsComment(names);
     if (std::ranges::any_of(names, [&](auto& f) { return IsNumber(f); })) {
       if (is_comment || filled(names) < 2) return std::vector<Field>();
-      return Ragged(text_, row[0].text, width_, line, found);
+      return Ragged(LineOf(text_, row[0].text), width_, LineOf(text_, line), found);
     }
     if (names[0].text == "#" && found == width_ + 1)
       return std::vector(names.begin() + 1, names.end());
@@ -229,19 +229,18 @@ absl::StatusOr<CsvHeader> FindHeader(std::string_view text, const CsvDialect& di
   return HeaderFinder(text, dialect, features).Find(header);
 }
 
-absl::Status Ragged(std::string_view text, std::string_view record, size_t found,
-                    std::string_view first_line, size_t wanted) {
+absl::Status Ragged(int64_t line, size_t found, int64_t first_line, size_t wanted) {
   return Invalid(
       "line %d has %d field%s but line %d has %d; give each row the same columns, or check "
       "--delimiter",
-      LineOf(text, record), found, found == 1 ? "" : "s", LineOf(text, first_line), wanted);
+      line, found, found == 1 ? "" : "s", first_line, wanted);
 }
 
-absl::Status BrokenQuote(std::string_view text, const Field& field) {
+absl::Status BrokenQuote(int64_t line, const Field& field) {
   return Invalid(
       "line %d: the quotes in %s do not pair up; close the field with a quote, and double any "
       "quote inside it",
-      LineOf(text, field.text), Quote(field.text));
+      line, Quote(field.text));
 }
 
 }  // namespace som

@@ -23,10 +23,9 @@ absl::StatusOr<CsvHeader> FindHeader(std::string_view text, const CsvDialect& di
                                      std::optional<bool> header, const FeatureSpace* features);
 
 // The error for a record that has `found` fields in a table of `wanted` columns.
-absl::Status Ragged(std::string_view text, std::string_view record, size_t found,
-                    std::string_view first_line, size_t wanted);
+absl::Status Ragged(int64_t line, size_t found, int64_t first_line, size_t wanted);
 
 // The error for a field whose quotes do not pair up.
-absl::Status BrokenQuote(std::string_view text, const Field& field);
+absl::Status BrokenQuote(int64_t line, const Field& field);
 
 }  // namespace som

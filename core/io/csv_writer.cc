@@ -9,14 +9,6 @@
 namespace som {
 namespace {
 
-// Apostrophes in front count too, so that taking one off again always gives the text back.
-bool StartsLikeFormula(std::string_view text) {
-  const size_t first = text.find_first_not_of('\'');
-  return first != std::string_view::npos && text.find_first_of("=+-@\t\r", first) == first;
-}
-
-bool IsNumber(std::string_view text) { return CellReader().Read(text).kind == CellKind::kNumber; }
-
 std::string InQuotes(const std::string& text) {
   return '"' + absl::StrReplaceAll(text, {{"\"", "\"\""}}) + '"';
 }
@@ -38,12 +30,9 @@ std::string HeaderLine(std::span<const Column> columns) {
 }  // namespace
 
 std::string CsvField(std::string_view text) {
-  std::string field(text);
-  if (StartsLikeFormula(text) && (Trim(text) != text || !IsNumber(text))) field.insert(0, "'");
-  // Other delimiters are quoted too: a spreadsheet that split there could find a formula.
-  const bool needs_quotes = text.find_first_of(",;|\t\"\r\n") != std::string_view::npos ||
-                            Trim(text) != text || IsMissingText(text);
-  return needs_quotes ? InQuotes(field) : field;
+  std::string field;
+  AppendCsvField(text, field);
+  return field;
 }
 
 std::string CsvText(const Field& field) {

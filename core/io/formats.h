@@ -14,8 +14,10 @@
 // Users' files, read and written.
 namespace som {
 
-enum class Format { kCsv, kSompak, kNpy };
-constexpr EnumNames<3> NamesOf(Format) { return {"csv", "sompak", "npy"}; }
+enum class Format { kCsv, kSompak, kNpy, kLrn, kWts, kFcs, kParquet, kArrow };
+constexpr EnumNames<8> NamesOf(Format) {
+  return {"csv", "sompak", "npy", "lrn", "wts", "fcs", "parquet", "arrow"};
+}
 
 // The format that a file name's ending stands for. The error lists the endings that are known.
 absl::StatusOr<Format> FormatOfName(const std::string& file_name);
@@ -39,13 +41,31 @@ struct ReadOptions {
 absl::StatusOr<Table> ReadTable(const Bytes& bytes, const ReadOptions& options,
                                 const FeatureSpace* features = nullptr);
 
-// Several files' rows as one table, in order. They must have the same columns.
+struct InputFile {
+  Bytes bytes;
+  ReadOptions options;
+};
+
+// The same for several files, with the first one's roles. If there is more than one, an ignored
+// last column has each row's file. It is called kFileColumn, with `_` added while that is taken.
+inline constexpr std::string_view kFileColumn = "file";
+absl::StatusOr<Table> ReadTables(std::span<const InputFile> files,
+                                 const FeatureSpace* features = nullptr);
+
+// Whether ReadTable would take a file that starts so, once it is inflated, for delimited text.
+bool IsDelimitedText(std::string_view first_bytes, const ReadOptions& options);
+
+// The error for bytes that `encoding` does not allow.
+absl::Status NotText(int64_t line, const std::string& encoding);
+
+// Several tables' rows in order. They must have the same columns, in any order if they have names.
 absl::StatusOr<Table> Concatenate(std::span<const Table> tables);
 
-// Reads prototypes from `.cod`, `.npy` or `.csv`, and puts them in unit order.
+// Reads prototypes in any format, and puts them in unit order.
 absl::StatusOr<Codebook> ReadCodebook(const Bytes& bytes, const ReadOptions& options);
 
-// CSV holds every column, SOM_PAK text all but the ignored ones, and `.npy` the features.
+// CSV and Parquet hold every column, SOM_PAK text all but the ignored ones, and the others the
+// features.
 absl::Status WriteTable(const Table& table, Format format, ByteSink sink);
 
 // Writes the prototypes, in original units unless `normalized`.

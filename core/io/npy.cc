@@ -158,19 +158,10 @@ absl::StatusOr<Table> ReadAnyValues(const NpyFile& file, std::span<const std::st
                  Quote(type));
 }
 
-std::string HeaderFor(size_t value_size, int64_t rows, int64_t cols) {
-  constexpr int64_t kPrefaceSize = kNpyMagic.size() + 4;
-  std::string header = absl::StrFormat(
-      "{'descr': '<f%d', 'fortran_order': False, 'shape': (%d, %d), }", value_size, rows, cols);
-  header.resize(RoundUp(kPrefaceSize + std::ssize(header) + 1, 64) - kPrefaceSize, ' ');
-  header.back() = '\n';
-  return std::string(kNpyMagic) + std::string{1, 0, static_cast<char>(header.size()), 0} + header;
-}
-
 template <typename T>
 absl::Status WriteColumns(MatrixSpan<const T> numbers, std::span<const int64_t> slots,
                           ByteSink sink) {
-  SOM_RETURN_IF_ERROR(sink(HeaderFor(sizeof(T), numbers.rows(), std::ssize(slots))));
+  SOM_RETURN_IF_ERROR(sink(NpyHeader(numbers.rows(), std::ssize(slots), sizeof(T))));
   if (std::ssize(slots) == numbers.cols()) return sink(BytesOf(numbers.values()));
   std::vector<T> piece;
   for (int64_t row = 0; row < numbers.rows(); ++row) {
@@ -188,6 +179,15 @@ absl::StatusOr<NpyArray> ReadNpy(const Bytes& bytes, std::span<const std::string
   SOM_ASSIGN_OR_RETURN(const NpyFile file, ParseHeader(bytes));
   SOM_ASSIGN_OR_RETURN(Table table, ReadAnyValues(file, missing));
   return NpyArray{file.shape, std::move(table)};
+}
+
+std::string NpyHeader(int64_t rows, int64_t cols, size_t value_size) {
+  constexpr int64_t kPrefaceSize = kNpyMagic.size() + 4;
+  std::string header = absl::StrFormat(
+      "{'descr': '<f%d', 'fortran_order': False, 'shape': (%d, %d), }", value_size, rows, cols);
+  header.resize(RoundUp(kPrefaceSize + std::ssize(header) + 1, 64) - kPrefaceSize, ' ');
+  header.back() = '\n';
+  return std::string(kNpyMagic) + std::string{1, 0, static_cast<char>(header.size()), 0} + header;
 }
 
 absl::Status WriteNpy(const Table& table, ByteSink sink) {

@@ -22,6 +22,9 @@ struct NpyArray {
 // markers that are numbers become gaps.
 absl::StatusOr<NpyArray> ReadNpy(const Bytes& bytes, std::span<const std::string> missing);
 
+// What stands before the values of a float array in C order.
+std::string NpyHeader(int64_t rows, int64_t cols, size_t value_size);
+
 // Writes the feature columns.
 absl::Status WriteNpy(const Table& table, ByteSink sink);
 

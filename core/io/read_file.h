@@ -10,7 +10,8 @@ struct FileContent {
   Codebook rows;
 };
 
-absl::StatusOr<FileContent> ReadFile(const Bytes& bytes, const ReadOptions& options,
+// The roles in `options` decide what is text, and are left for the caller to apply.
+absl::StatusOr<FileContent> ReadFile(Bytes bytes, const ReadOptions& options,
                                      const FeatureSpace* features);
 
 // `status` with the file's name in front of its message.

@@ -1,3 +1,4 @@
+#include "core/data/column_notes.h"
 #include "server/api/calls.h"
 #include "server/api/services.h"
 #include "server/convert/options.h"
@@ -20,7 +21,11 @@ class DatasetService final : public v1::DatasetService::Service {
       SOM_ASSIGN_OR_RETURN(const Upload upload, Receive(store_, request, *reader));
       SOM_ASSIGN_OR_RETURN(const Table table, upload.ToTable());
       SOM_RETURN_IF_ERROR(CheckWanted(*context));
-      return store_.datasets.Add(request.name(), table, request.request_id());
+      SOM_ASSIGN_OR_RETURN(v1::Dataset dataset,
+                           store_.datasets.Add(request.name(), table, request.request_id()));
+      for (const std::string& note : ColumnNotes(table, FromApi(upload.roles())))
+        dataset.add_notes(note);
+      return dataset;
     });
   }
 

@@ -2,7 +2,6 @@
 
 #include <zlib.h>
 
-#include <cstring>
 #include <utility>
 
 #include "core/base/limits.h"
@@ -16,14 +15,32 @@ namespace {
 constexpr size_t kLongestFileName = 4096;
 
 template <typename T>
-absl::StatusOr<Table> TableOf(std::string_view bytes, int64_t columns,
+absl::StatusOr<Table> TableOf(const Bytes& bytes, int64_t columns,
                               std::span<const std::string> names) {
-  auto rows = MatrixOf<T>::Uninitialized(bytes.size() / sizeof(T) / columns, columns);
-  std::memcpy(rows.data(), bytes.data(), bytes.size());
-  return Table::FromMatrix(std::move(rows), names);
+  // A spool's bytes start a mapped file or a string, so they are aligned.
+  const MatrixSpan<const T> rows(reinterpret_cast<const T*>(bytes.view.data()),
+                                 bytes.view.size() / sizeof(T) / columns, columns);
+  return Table::FromMatrix(Numbers(rows), bytes.owner, names);
 }
 
 }  // namespace
+
+absl::StatusOr<ReadOptions> OptionsOf(const v1::FilePart& part, const v1::RoleChoices& roles) {
+  SOM_ASSIGN_OR_RETURN(ReadOptions options, FromApi(part.options()));
+  options.file_name = Shorten(part.name(), kLongestFileName);
+  options.roles = FromApi(roles);
+  return options;
+}
+
+absl::Status CheckIntact(const v1::FilePart& part, const std::string& file_name) {
+  const std::string& data = part.data();
+  if (!part.has_crc32() ||
+      part.crc32() == crc32_z(0, reinterpret_cast<const Bytef*>(data.data()), data.size())) {
+    return absl::OkStatus();
+  }
+  return absl::DataLossError(
+      absl::StrFormat("%s was damaged on its way here; send it again", file_name));
+}
 
 absl::Status Upload::Add(const v1::Rows& part) {
   if (part.source_case() == v1::Rows::SOURCE_NOT_SET) {
@@ -51,19 +68,12 @@ absl::Status Upload::AddFilePart(const v1::FilePart& part) {
     if (!files_.empty()) {
       SOM_ASSIGN_OR_RETURN(files_.back().bytes, spool_.Take());
     }
-    SOM_ASSIGN_OR_RETURN(ReadOptions options, FromApi(part.options()));
-    options.file_name = Shorten(part.name(), kLongestFileName);
-    options.roles = FromApi(roles_);
+    SOM_ASSIGN_OR_RETURN(ReadOptions options, OptionsOf(part, roles_));
     files_.push_back({.options = std::move(options)});
   }
   if (files_.empty()) return Invalid("the first part of a file needs its name");
-  const std::string& data = part.data();
-  if (part.has_crc32() &&
-      part.crc32() != crc32_z(0, reinterpret_cast<const Bytef*>(data.data()), data.size())) {
-    return absl::DataLossError(absl::StrFormat("%s was damaged on its way here; send it again",
-                                               files_.back().options.file_name));
-  }
-  return spool_.Append(data);
+  SOM_RETURN_IF_ERROR(CheckIntact(part, files_.back().options.file_name));
+  return spool_.Append(part.data());
 }
 
 absl::Status Upload::AddPacked(const v1::PackedRows& part) {
@@ -83,24 +93,14 @@ absl::Status Upload::AddPacked(const v1::PackedRows& part) {
     packed_.value_size = value_size;
     SOM_RETURN_IF_ERROR(spool_.Append(bytes));
   }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<Table> Upload::ReadFiles(const FeatureSpace* features) const {
-  std::vector<Table> tables;
-  for (const ReceivedFile& file : files_) {
-    SOM_ASSIGN_OR_RETURN(tables.emplace_back(), ReadTable(file.bytes, file.options, features));
-  }
-  if (tables.size() == 1) return std::move(tables[0]);
-  SOM_ASSIGN_OR_RETURN(const Table whole, Concatenate(tables));
-  // A count may go on from one file to the next.
-  return WithoutRowNumbers(whole, FromApi(roles_), features);
+  return packed_.texts.Add(part);
 }
 
 absl::StatusOr<Table> Upload::Unpack() const {
   const int64_t names = std::ssize(packed_.names);
   const int64_t columns = packed_.columns == 0 ? names : packed_.columns;
   const std::string_view bytes = packed_.bytes.view;
+  if (columns == 0 && bytes.empty() && !packed_.texts.empty()) return Table();
   if (columns <= 0) return Invalid("packed rows need a positive column_count, or column_names");
   if (names != 0 && names != columns) {
     return Invalid("packed rows have %d column_names for %d columns", names, columns);
@@ -110,19 +110,23 @@ absl::StatusOr<Table> Upload::Unpack() const {
     return Invalid("%g packed values do not make whole rows of %d columns",
                    static_cast<double>(bytes.size()) / packed_.value_size, columns);
   }
-  return packed_.value_size == sizeof(float) ? TableOf<float>(bytes, columns, packed_.names)
-                                             : TableOf<double>(bytes, columns, packed_.names);
+  return packed_.value_size == sizeof(float)
+             ? TableOf<float>(packed_.bytes, columns, packed_.names)
+             : TableOf<double>(packed_.bytes, columns, packed_.names);
 }
 
 absl::StatusOr<Table> Upload::ToTable(const FeatureSpace* features) const {
   const RoleChoices choices = FromApi(roles_);
   Table table;
   if (kind_ == v1::Rows::kFile) {
-    SOM_ASSIGN_OR_RETURN(table, ReadFiles(features));
+    SOM_ASSIGN_OR_RETURN(table, ReadTables(files_, features));
   } else {
     SOM_ASSIGN_OR_RETURN(table,
                          kind_ == v1::Rows::kPacked ? Unpack() : store_->datasets.Open(dataset_));
-    SOM_ASSIGN_OR_RETURN(table, table.WithRoles(choices));
+    if (kind_ == v1::Rows::kPacked) {
+      SOM_ASSIGN_OR_RETURN(table, packed_.texts.JoinTo(table, choices, features));
+    }
+    SOM_ASSIGN_OR_RETURN(table, WithChoices(table, choices, features, kind_ == v1::Rows::kPacked));
   }
   if (features != nullptr) SOM_RETURN_IF_ERROR(CheckChoicesFit(*features, table, choices));
   return table;

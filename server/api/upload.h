@@ -4,11 +4,18 @@
 #include <vector>
 
 #include "core/io/formats.h"
+#include "server/api/packed_texts.h"
 #include "server/store/spool.h"
 #include "server/store/store.h"
 #include "som/v1/rows.pb.h"
 
 namespace som::server {
+
+// How to read the file that starts with `part`.
+absl::StatusOr<ReadOptions> OptionsOf(const v1::FilePart& part, const v1::RoleChoices& roles);
+
+// Compares the part's data with its checksum.
+absl::Status CheckIntact(const v1::FilePart& part, const std::string& file_name);
 
 // Puts the parts of a Rows message together, and reads them as a table or a codebook.
 class Upload {
@@ -25,23 +32,22 @@ class Upload {
   const std::string& dataset() const { return dataset_; }
   std::string file_name() const { return files_.empty() ? "" : files_[0].options.file_name; }
 
+  // The bytes as they were sent, if the rows are one file.
+  const Bytes* only_file() const { return files_.size() == 1 ? &files_[0].bytes : nullptr; }
+
   const v1::RoleChoices& roles() const { return roles_; }
 
  private:
-  struct ReceivedFile {
-    ReadOptions options;
-    Bytes bytes;
-  };
   struct Packed {
     int64_t columns = 0;
     std::vector<std::string> names;
     size_t value_size = 0;
+    PackedTexts texts;
     Bytes bytes;
   };
 
   absl::Status AddFilePart(const v1::FilePart& part);
   absl::Status AddPacked(const v1::PackedRows& part);
-  absl::StatusOr<Table> ReadFiles(const FeatureSpace* features) const;
   absl::StatusOr<Table> Unpack() const;
 
   Store* store_;
@@ -49,7 +55,7 @@ class Upload {
   v1::Rows::SourceCase kind_ = v1::Rows::SOURCE_NOT_SET;
   v1::RoleChoices roles_;
   std::string dataset_;
-  std::vector<ReceivedFile> files_;
+  std::vector<InputFile> files_;
   Packed packed_;
 };
 

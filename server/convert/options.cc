@@ -164,6 +164,7 @@ absl::StatusOr<ReadOptions> FromApi(const v1::ReadOptions& message) {
   }
   if (message.has_encoding()) options.encoding = message.encoding();
   options.missing.assign(message.missing().begin(), message.missing().end());
+  options.compensate = message.compensate();
   return options;
 }
 
@@ -172,7 +173,9 @@ RoleChoices FromApi(const v1::RoleChoices& message) {
           .id = message.id(),
           .weight = message.weight(),
           .ignore = {message.ignore().begin(), message.ignore().end()},
-          .features = {message.features().begin(), message.features().end()}};
+          .features = {message.features().begin(), message.features().end()},
+          .only = {message.only().begin(), message.only().end()},
+          .one_hot = {message.one_hot().begin(), message.one_hot().end()}};
 }
 
 absl::StatusOr<Format> FromApi(const v1::FileKind& message) {

@@ -95,11 +95,10 @@ def test_unknown_and_taken_names(som):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("rows.lrn", "% 2\n% 2\n% 9\t1\n% Key\tx\n1\t0.5\n2\t0.7\n", "not read"),
-        ("map.WTS", "% 1 2\n% 2\n0.5 1\n0.7 2\n", "not read"),
-        ("cells.fcs", "1,2\n3,4\n", "not read"),
-        ("cells", "FCS3.1         256", "not read"),
-        ("rows.csv.gz", "1,2\n3,4\n", "gzip"),
+        ("rows.lrn", "% 3\n% 2\n% 9\t1\n% Key\tx\n1\t0.5\n2\t0.7\n", "gives 3 rows"),
+        ("map.WTS", "% 1 2\n% 2\n0.5 1\n0.7\n", "line 4"),
+        ("cells.fcs", "1,2\n3,4\n", "not an FCS file"),
+        ("cells", "FCS3.1         256", "cut short"),
         ("gaps.csv", "a,b\nNA,NA\nNA,NA\n", "only missing values"),
     ],
 )

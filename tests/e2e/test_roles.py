@@ -118,6 +118,8 @@ def test_a_further_revision_keeps_the_class_column_unless_told(som):
 
 def test_the_class_column_is_named(som):
     printed = summary(som("train", som.write("birds.csv", BIRDS)))
+    assert "classes from species" in printed
+    printed = summary(som("train", "birds.csv", "--label", "study,species"))
     assert "classes from study (--label picks another column)" in printed
     assert "classes from species" in summary(som("train", IRIS))
     note = "no row's label is among the map's classes"

@@ -124,6 +124,14 @@ TEST(Csv, GivesTextARoleAndChosenColumnsKeepTheirSpelling) {
   });
 }
 
+TEST(Csv, ReadsNumbersAsASpreadsheetFormatsThem) {
+  ExpectTables({
+      {"a,b\n5.1%,$2\n-50 %,-$3.5\n", "a:feature=0.051|-0.5 b:feature=2|-3.5"},
+      {"a;b\n1,5;1.234,5 €\n2,5;2.000 €\n", "a:feature=1.5|2.5 b:feature=1234.5|2000"},
+      {"a;b\n1;1\u202F234,5\n2;7\n", "a:feature=1|2 b:feature=1234.5|7"},
+  });
+}
+
 TEST(Csv, RefusalsNameThePlaceAndTheFix) {
   ExpectRefusals({
       {"", "data.csv: the file is empty", {.file_name = "data.csv"}},
@@ -160,7 +168,7 @@ TEST(Csv, AmbiguityNamesTheOptionThatSettlesIt) {
   ExpectRefusals({
       {"a,b\n\"1,234\",1\n7,2\n", "--decimal"},
       {"a;b\n1.234;1\n7;2\n", "--decimal"},
-      {"a;b\n1,5;1.234,5\n2,5;2.345,5\n", "--decimal"},
+      {"a,b\n\"$1,234\",1\n$7,2\n", "--decimal"},
       {"a;b\n1,5;2.5\n2,5;3.5\n", "--decimal"},
       {"size\n1,5\n2,5\n", "--decimal"},
       {"sample,400,410\n1,2,3\n4,5,6\n", "--header"},
