@@ -1,10 +1,9 @@
 #include "client/client.h"
 
 #include "client/calls.h"
+#include "client/channel.h"
 #include "client/private_server.h"
-#include "grpcpp/create_channel.h"
-#include "grpcpp/security/credentials.h"
-#include "proto/runtime.h"
+#include "grpcpp/channel.h"
 #include "som/v1/status_service.grpc.pb.h"
 
 namespace som::client {
@@ -20,23 +19,31 @@ struct Client::Connection {
 };
 
 absl::StatusOr<Client> Client::Connect(std::string address) {
+  return Connect(std::move(address), {});
+}
+
+absl::StatusOr<Client> Client::Connect(std::string address, Credentials credentials) {
   if (address.empty()) address = EnvironmentOr("SOM_SERVER", "");
-  std::unique_ptr<PrivateServer> private_server;
-  std::string location = address;
-  if (address.empty()) {
-    SOM_ASSIGN_OR_RETURN(const std::filesystem::path home, DefaultHome());
-    SOM_ASSIGN_OR_RETURN(private_server, PrivateServer::Claim(home));
-    address = private_server->address();
-    location = private_server->folder();
+  if (!address.empty()) {
+    SOM_ASSIGN_OR_RETURN(auto channel, OpenChannel(address, std::move(credentials)));
+    return Client(std::make_shared<Connection>(std::move(address), nullptr, std::move(channel)));
   }
-  v1::KeepGrpcStarted();
-  grpc::ChannelArguments arguments;
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);  // Or http_proxy would capture loopback too.
-  // A descriptor's number may come to mean another private server, so connections are not shared.
-  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  return Client(std::make_shared<Connection>(
-      std::move(location), std::move(private_server),
-      grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments)));
+  SOM_ASSIGN_OR_RETURN(const std::filesystem::path home, DefaultHome());
+  SOM_ASSIGN_OR_RETURN(std::unique_ptr<PrivateServer> server, PrivateServer::Claim(home));
+  std::string location = server->folder();
+  auto channel = OpenPrivateChannel(server->address());
+  return Client(
+      std::make_shared<Connection>(std::move(location), std::move(server), std::move(channel)));
+}
+
+absl::Status Client::Reconnect(std::chrono::milliseconds patience) const {
+  if (const auto& server = connection_->private_server) {
+    SOM_RETURN_IF_ERROR(PrivateServer::Claim(server->folder().parent_path()).status());
+  }
+  if (channel()->WaitForConnected(std::chrono::system_clock::now() + patience)) {
+    return absl::OkStatus();
+  }
+  return absl::UnavailableError("the server has not come back");
 }
 
 const std::string& Client::location() const { return connection_->location; }

@@ -3,9 +3,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/file.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,6 +15,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "core/base/status.h"
+#include "proto/address.h"
 #include "proto/conventions.h"
 
 namespace som::client {
@@ -29,6 +28,21 @@ std::string FindProgram() {
   const std::filesystem::path beside =
       std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path() / "somd";
   return access(beside.c_str(), X_OK) == 0 ? beside.string() : "somd";
+}
+
+// Ours, without the settings that a shared server in the same shell or container may have.
+std::vector<char*> Environment() {
+  std::vector<char*> kept;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const bool wanted = text.starts_with("SOMD_THREADS=") ||
+                        text.starts_with("SOMD_MEMORY_LIMIT=") || text.starts_with("SOMD_LOG_");
+    if (wanted || !(text.starts_with("SOMD_") || text.starts_with("SOM_TOKEN="))) {
+      kept.push_back(*entry);
+    }
+  }
+  kept.push_back(nullptr);
+  return kept;
 }
 
 // Starts somd in `folder` and in a session of its own, with none of our descriptors but `ready`:
@@ -47,14 +61,15 @@ absl::Status Spawn(int folder, int ready) {
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
 
-  std::vector<std::string> words = {FindProgram(), "--listen=unix:socket", "--data-dir=.",
+  // Its one user may keep it waiting, as with `som project | less`, and upload any amount.
+  std::vector<std::string> words = {FindProgram(), "--listen=unix:socket", "--data-dir=.", "--stall-timeout=0", "--max-upload=1PiB",
                                     "--ready-fd=" + std::to_string(kReadyDescriptor),
                                     "--idle-exit=" + EnvironmentOr("SOM_IDLE_EXIT", "60")};
   std::vector<char*> arguments(words.size() + 1);
   for (size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
   pid_t child = 0;
   const int error =
-      posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
+      posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), Environment().data());
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   if (error != 0) {
@@ -99,11 +114,11 @@ absl::StatusOr<std::unique_ptr<PrivateServer>> PrivateServer::Claim(
   // Waits for a server that is on its way out.
   SOM_ASSIGN_OR_RETURN(server->lease_, server->Lock(v1::kLeaseFile, LOCK_SH));
   futimens(server->lease_, nullptr);
-  if (server->Answers()) return server;
+  if (SocketAnswers(server->SocketPath())) return server;
 
   SOM_ASSIGN_OR_RETURN(const int turn, server->Lock("start.lock", LOCK_EX));
   const absl::Cleanup end_turn = [turn] { close(turn); };
-  if (!server->Answers()) SOM_RETURN_IF_ERROR(server->Launch());
+  if (!SocketAnswers(server->SocketPath())) SOM_RETURN_IF_ERROR(server->Launch());
   return server;
 }
 
@@ -140,15 +155,6 @@ absl::StatusOr<int> PrivateServer::Lock(std::string_view file, int operation) co
   const int cause = errno;
   if (descriptor >= 0) close(descriptor);
   return absl::ErrnoToStatus(cause, "cannot lock " + (path_ / file).string());
-}
-
-bool PrivateServer::Answers() const {
-  sockaddr_un address{.sun_family = AF_UNIX};
-  SocketPath().copy(address.sun_path, sizeof(address.sun_path) - 1);
-  const int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  const bool answers = connect(probe, reinterpret_cast<sockaddr*>(&address), sizeof(address)) == 0;
-  close(probe);
-  return answers;
 }
 
 absl::Status PrivateServer::Launch() const {

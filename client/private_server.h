@@ -27,7 +27,6 @@ class PrivateServer {
   std::string SocketPath() const { return "/proc/self/fd/" + std::to_string(folder_) + "/socket"; }
   absl::Status OpenFolder();
   absl::StatusOr<int> Lock(std::string_view file, int operation) const;
-  bool Answers() const;
   absl::Status Launch() const;
 
   std::filesystem::path path_;

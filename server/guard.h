@@ -4,6 +4,7 @@
 #include <new>
 
 #include "absl/status/status.h"
+#include "server/memory.h"
 
 namespace som::server {
 
@@ -13,6 +14,8 @@ template <typename Work>
 auto Guard(const Work& work) -> decltype(work()) {
   try {
     return work();
+  } catch (const OverBudget& refusal) {
+    return absl::ResourceExhaustedError(refusal.Explain());
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError(
         "the server ran out of memory; use fewer units, rows or columns");

@@ -19,9 +19,6 @@ struct Families {
 
   std::shared_ptr<prometheus::Registry> registry = std::make_shared<prometheus::Registry>();
   Counters& calls = NewCounters("somd_calls_total", "Calls that have ended");
-  Counters& ended_jobs = NewCounters("somd_jobs_ended_total", "Jobs that have ended");
-  prometheus::Counter& trained_rows =
-      NewCounters("somd_trained_rows_total", "Rows trained on, once for each epoch").Add({});
   prometheus::Counter& projected_rows =
       NewCounters("somd_projected_rows_total", "Rows projected onto a map").Add({});
   prometheus::Family<prometheus::Histogram>& durations = prometheus::BuildHistogram()
@@ -43,8 +40,10 @@ class Readings final : public prometheus::Collectable {
     std::vector<prometheus::MetricFamily> families;
     for (const Reading& reading : readings_) {
       prometheus::ClientMetric metric;
-      metric.gauge.value = static_cast<double>(reading.read());
-      families.push_back({reading.name, reading.help, prometheus::MetricType::Gauge, {metric}});
+      metric.gauge.value = metric.counter.value = static_cast<double>(reading.read());
+      const auto type = reading.name.ends_with("_total") ? prometheus::MetricType::Counter
+                                                         : prometheus::MetricType::Gauge;
+      families.push_back({reading.name, reading.help, type, {metric}});
     }
     return families;
   }
@@ -74,13 +73,7 @@ class Exposer final : public MetricsServer {
 
 }  // namespace
 
-void CountTrainedRows(int64_t rows) { All().trained_rows.Increment(static_cast<double>(rows)); }
-
 void CountProjectedRows(int64_t rows) { All().projected_rows.Increment(static_cast<double>(rows)); }
-
-void CountEndedJob(const std::string& state) {
-  All().ended_jobs.Add({{"state", state}}).Increment();
-}
 
 CallMetrics::CallMetrics(std::string method)
     : method_(std::move(method)),

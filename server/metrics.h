@@ -16,11 +16,7 @@ class Histogram;
 // The process's Prometheus metrics. No label's value comes from a client, so their number is fixed.
 namespace som::server {
 
-// Rows times epochs.
-void CountTrainedRows(int64_t rows);
 void CountProjectedRows(int64_t rows);
-// `state` is the job's last, as users spell it.
-void CountEndedJob(const std::string& state);
 
 // The calls of one method.
 class CallMetrics {
@@ -34,7 +30,7 @@ class CallMetrics {
   prometheus::Histogram* durations_;
 };
 
-// A figure that is read at each scrape.
+// A figure that is read at each scrape. It is a counter if its name ends in _total.
 struct Reading {
   std::string name;
   std::string help;

@@ -1,93 +1,116 @@
 #include "server/server.h"
 
-#include <arpa/inet.h>
+#include <unistd.h>
 
+#include <fstream>
 #include <vector>
 
 #include "core/base/parallel.h"
-#include "grpcpp/ext/proto_server_reflection_plugin.h"
 #include "grpcpp/health_check_service_interface.h"
-#include "grpcpp/security/server_credentials.h"
-#include "grpcpp/server.h"
-#include "grpcpp/server_builder.h"
+#include "proto/address.h"
 #include "proto/runtime.h"
+#include "server/allowance.h"
 #include "server/api/services.h"
+#include "server/gate/tls.h"
+#include "server/listeners.h"
+#include "server/log.h"
+#include "server/memory.h"
 
 namespace som::server {
 namespace {
 
-constexpr std::chrono::milliseconds kGraceForCalls{500};
-constexpr int kShortestPingIntervalMs = 5000;
+int64_t ResidentBytes() {
+  int64_t all_pages = 0;
+  int64_t resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> all_pages >> resident_pages;
+  return resident_pages * sysconf(_SC_PAGESIZE);
+}
 
-bool IsUnixSocket(const std::string& address) { return address.starts_with("unix:"); }
+std::vector<Reading> ReadingsOf(Gate& gate, Scheduler& scheduler) {
+  return {
+      {"somd_open_calls", "Calls and streams in progress", [&] { return gate.CountOpenCalls(); }},
+      {"somd_jobs_unfinished", "", [&] { return scheduler.CountUnfinished(); }},
+      {"somd_memory_limit_bytes", "The memory budget", MemoryLimit},
+      {"somd_memory_held_bytes", "In large blocks, by calls, jobs and caches", MemoryHeld},
+      {"process_resident_memory_bytes", "Resident memory, with mapped files", ResidentBytes},
+  };
+}
 
-std::string HostOf(const std::string& address) { return address.substr(0, address.rfind(':')); }
+absl::StatusOr<std::unique_ptr<Gate>> MakeGate(const ServerOptions& options) {
+  std::optional<Tokens> tokens;
+  if (!options.access.token_file.empty()) {
+    SOM_ASSIGN_OR_RETURN(tokens, Tokens::Read(options.access.token_file));
+  }
+  return std::make_unique<Gate>(std::move(tokens), options.limits);
+}
 
 }  // namespace
 
 // In the order that they start.
 struct Server::Parts {
+  std::chrono::duration<double> drain_time{};
+  std::unique_ptr<Gate> gate;
   std::shared_ptr<void> thread_limit;
   std::unique_ptr<Store> store;
   std::unique_ptr<Scheduler> scheduler;
   std::vector<std::unique_ptr<grpc::Service>> services;
-  std::unique_ptr<grpc::Server> grpc;
+  std::unique_ptr<MetricsServer> metrics;
+  Listener calls;
+  Listener health;
 };
-
-bool IsLocalAddress(const std::string& address) {
-  const std::string host = HostOf(address);
-  if (IsUnixSocket(address) || host == "localhost" || host == "[::1]") return true;
-  in_addr number{};
-  return inet_pton(AF_INET, host.c_str(), &number) == 1 &&
-         ntohl(number.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-}
 
 Server::Server() : parts_(std::make_unique<Parts>()) {}
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& options) {
-  if (!options.insecure && !IsLocalAddress(options.listen)) {
-    return Invalid(
-        "%s is not a loopback address, and anyone who reaches it could read and delete everything; "
-        "listen on 127.0.0.1:PORT or unix:PATH, or allow it with --insecure",
-        options.listen);
-  }
+  v1::KeepGrpcStarted();
+  SOM_RETURN_IF_ERROR(CheckExposure(options));
+  SOM_ASSIGN_OR_RETURN(const auto credentials, LoadCredentials(options.access));
   std::unique_ptr<Server> server(new Server);
   Parts& parts = *server->parts_;
-  const int threads = options.threads > 0 ? options.threads : ThreadCount();
+  parts.drain_time = std::chrono::duration<double>(options.limits.drain_seconds);
+  SOM_ASSIGN_OR_RETURN(parts.gate, MakeGate(options));
+
+  const Allowance allowed = FindAllowance();
+  const int threads = options.threads > 0 ? options.threads : allowed.threads;
   parts.thread_limit = LimitThreads(threads);
+  SetMemoryLimit(options.memory_limit > 0 ? options.memory_limit : allowed.memory_bytes);
+
   SOM_ASSIGN_OR_RETURN(std::unique_ptr<Folder> folder, Folder::Open(options.data_dir));
   parts.store = std::make_unique<Store>(std::move(folder));
   SOM_ASSIGN_OR_RETURN(parts.scheduler, Scheduler::Start(*parts.store, threads));
   parts.services = MakeServices(*parts.store, *parts.scheduler, threads);
 
-  v1::KeepGrpcStarted();
-  grpc::EnableDefaultHealthCheckService(true);
-  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  grpc::ServerBuilder builder;
-  // Or a second server would silently share the port.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-  // Or a client's keepalive pings would end its calls.
-  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
-                             kShortestPingIntervalMs);
-  int port = 0;
-  builder.AddListeningPort(options.listen, grpc::InsecureServerCredentials(), &port);
-  for (const auto& service : parts.services) builder.RegisterService(service.get());
-  parts.grpc = builder.BuildAndStart();
-  if (!parts.grpc) {
-    return absl::FailedPreconditionError(absl::StrFormat(
-        "cannot listen on %s; it is in use or not valid, so choose another --listen",
-        options.listen));
+  LogFields facts = {
+      {"version", SOM_VERSION}, {"threads", threads}, {"memory_limit", MemoryLimit()}};
+  if (const std::string& address = options.metrics_listen; !address.empty()) {
+    SOM_ASSIGN_OR_RETURN(parts.metrics,
+                         MetricsServer::Start(address, ReadingsOf(*parts.gate, *parts.scheduler)));
+    facts.emplace_back("metrics", absl::StrFormat("%s:%d", HostOf(address), parts.metrics->port()));
   }
-  server->address_ = IsUnixSocket(options.listen)
-                         ? options.listen
-                         : absl::StrFormat("%s:%d", HostOf(options.listen), port);
+  SOM_ASSIGN_OR_RETURN(parts.calls,
+                       ListenForCalls(options, credentials, *parts.gate, parts.services));
+  if (!options.health_listen.empty()) {
+    SOM_ASSIGN_OR_RETURN(parts.health, ListenForHealth(options.health_listen));
+    facts.emplace_back("health", parts.health.address);
+  }
+  facts.emplace(facts.begin(), "address", parts.calls.address);
+  LogInfo("listening", facts);
   return server;
 }
 
 Server::~Server() {
-  if (parts_->grpc) parts_->grpc->Shutdown(std::chrono::system_clock::now() + kGraceForCalls);
+  const auto now = std::chrono::system_clock::now();
+  const auto& health = parts_->health.grpc;
+  if (health) health->GetHealthCheckService()->Shutdown();
+  if (const auto& calls = parts_->calls.grpc) {
+    calls->GetHealthCheckService()->Shutdown();
+    parts_->gate->Drain();
+    calls->Shutdown(now + std::chrono::ceil<std::chrono::milliseconds>(parts_->drain_time));
+  }
+  if (health) health->Shutdown(now);
 }
+
+const std::string& Server::address() const { return parts_->calls.address; }
 
 bool Server::HasUnfinishedJobs() const { return parts_->scheduler->CountUnfinished() > 0; }
 

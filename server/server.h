@@ -4,24 +4,20 @@
 #include <string>
 
 #include "core/base/status.h"
+#include "proto/address.h"
+#include "server/options.h"
 
 namespace som::server {
 
-struct ServerOptions {
-  std::string listen = "127.0.0.1:50051";  // HOST:PORT or unix:PATH. Port 0 is any free one.
-  std::string data_dir;
-  int threads = 0;        // 0: every processor that the process may use.
-  bool insecure = false;  // Allows an address that other machines can reach.
-};
-
-// A running somd. Destroying it ends the calls and the running job, which stays queued on disk.
+// A running somd. Destroying it lets calls finish for a while, and then stops the running jobs,
+// which stay queued on disk.
 class Server {
  public:
   static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options);
   ~Server();
 
   // With the port that was chosen.
-  const std::string& address() const { return address_; }
+  const std::string& address() const;
   bool HasUnfinishedJobs() const;
 
  private:
@@ -29,10 +25,6 @@ class Server {
   Server();
 
   std::unique_ptr<Parts> parts_;
-  std::string address_;
 };
-
-// Whether only this machine can reach a listening address.
-bool IsLocalAddress(const std::string& address);
 
 }  // namespace som::server

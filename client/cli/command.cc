@@ -24,6 +24,13 @@ int Report(const absl::Status& status, const std::string& advice = "") {
   return absl::IsCancelled(status) ? kInterrupted : kFailure;
 }
 
+// A server hangs up without a word on a client that lacks TLS or a certificate.
+std::string Unreachable(const std::string& location) {
+  const bool is_private = location.find(':') == std::string::npos;
+  return "; is the server at " + Printable(location) + " running?" +
+         (is_private ? "" : " If it uses TLS, see `som --help` for --tls-ca and --tls-cert.");
+}
+
 const CLI::App& Innermost(const CLI::App& app) {
   return app.get_subcommands().empty() ? app : Innermost(*app.get_subcommands().front());
 }
@@ -49,6 +56,7 @@ std::string Explain(const CLI::ParseError& error, const CLI::App& app) {
 struct Command::Program {
   std::vector<std::shared_ptr<void>> kept;
   std::string server;
+  client::Credentials credentials;
   bool json = false;
   Action chosen;
 };
@@ -89,13 +97,11 @@ int Command::Main(int argc, char** argv, void (*declare)(const Command&)) {
     return kBadUsage;
   }
 
-  const absl::StatusOr<client::Client> client = client::Client::Connect(program.server);
+  const absl::StatusOr<client::Client> client = client::Client::Connect(program.server, program.credentials);
   if (!client.ok()) return Report(client.status());
   absl::Status status = program.chosen({*client, program.json});
   status.Update(FlushOutput());
-  return Report(status, absl::IsUnavailable(status)
-                            ? "; is the server at " + Printable(client->location()) + " running?"
-                            : "");
+  return Report(status, absl::IsUnavailable(status) ? Unreachable(client->location()) : "");
 }
 
 Command Command::Subcommand(const std::string& name, const std::string& help) const {
@@ -123,6 +129,22 @@ void Command::AddCommonOptions() const {
   Text({"--server", "ADDRESS", "HOST:PORT or unix:PATH (default: SOM_SERVER, or a private server)"},
        program_->server);
   Flag("--json", "Print the API's message as JSON", program_->json);
+
+  // Every command takes these, but only `som --help` lists them: an empty heading hides them.
+  const Command access = Under(app_->get_parent() == nullptr ? "Access to a named server" : "");
+  client::Credentials& given = program_->credentials;
+  access.Text({"--token-file", "FILE", "Holds the token (default: SOM_TOKEN, or SOM_TOKEN_FILE)"},
+              given.token_file);
+  access.Flag("--tls", "Use TLS, trusting the system's authorities (SOM_TLS)", given.tls);
+  access.Text({"--tls-ca", "FILE", "Use TLS, trusting these authorities (SOM_TLS_CA)"},
+              given.tls_ca);
+  access.Text({"--tls-cert", "FILE", "Our certificate, for mutual TLS (SOM_TLS_CERT)"},
+              given.tls_cert);
+  access.Text({"--tls-key", "FILE", "Its key (SOM_TLS_KEY)"}, given.tls_key);
+  access.Text({"--tls-name", "NAME", "The name in the server's certificate (SOM_TLS_NAME)"},
+              given.tls_name);
+  access.Flag("--insecure", "Allow a token in clear text beyond loopback (SOM_INSECURE)",
+              given.insecure);
 }
 
 void Command::Hold(std::shared_ptr<void> value) const {

@@ -7,13 +7,44 @@
 #include <future>
 #include <thread>
 
+#include "absl/cleanup/cleanup.h"
 #include "tbb/global_control.h"
 #include "tbb/parallel_for.h"
 #include "tbb/task_arena.h"
 #include "tbb/task_group.h"
 
+#ifdef SOM_TSAN
+#include <sanitizer/tsan_interface.h>
+#endif
+
 namespace som {
 namespace {
+
+#ifdef SOM_TSAN
+// TSan cannot see into oneTBB, so it is told what a loop guarantees and no more: a body comes after
+// the loop's start and the last body of its ThreadIndex(), and before the loop's end.
+class LoopOrder {
+ public:
+  LoopOrder() { __tsan_release(&start_); }
+  ~LoopOrder() {
+    for (char& slot : slots_) __tsan_acquire(&slot);
+  }
+  void BeforeBody() {
+    __tsan_acquire(&start_);
+    __tsan_acquire(&slots_[ThreadIndex()]);
+  }
+  void AfterBody() { __tsan_release(&slots_[ThreadIndex()]); }
+
+ private:
+  char start_ = 0;
+  std::vector<char> slots_ = std::vector<char>(ThreadCount());
+};
+#else
+struct LoopOrder {
+  void BeforeBody() {}
+  void AfterBody() {}
+};
+#endif
 
 // For good: a thread needs a privilege to take its priority back, so oneTBB's own cannot be used.
 void GiveWay() { setpriority(PRIO_PROCESS, gettid(), 19); }
@@ -25,7 +56,10 @@ void ParallelFor(int64_t count, int64_t block, absl::FunctionRef<void(int64_t, i
     if (count > 0) body(0, count);
     return;
   }
+  LoopOrder order;
   tbb::parallel_for(int64_t{0}, CeilDiv(count, block), [&](int64_t index) {
+    order.BeforeBody();
+    const absl::Cleanup after = [&] { order.AfterBody(); };
     body(index * block, std::min(count, (index + 1) * block));
   });
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 #include "grpcpp/server_context.h"
 #include "grpcpp/support/sync_stream.h"
@@ -16,19 +17,9 @@
 // What all handlers share: statuses at the edge, and streams in both directions.
 namespace som::server {
 
-// Runs a handler's `work`, which returns an absl::Status.
-template <typename Work>
-grpc::Status Serve(const Work& work) {
-  // A message travels escaped, in metadata that clients limit to 8 KiB.
-  constexpr size_t kLongestMessage = 2000;
-  const absl::Status status = Guard(work);
-  if (status.ok()) return grpc::Status::OK;
-  if (absl::IsInternal(status) || absl::IsDataLoss(status) || absl::IsResourceExhausted(status)) {
-    LogError(status.ToString());
-  }
-  return {static_cast<grpc::StatusCode>(status.code()),
-          Shorten(absl::StrCat(status.message()), kLongestMessage)};
-}
+// Runs a handler's `work`, unless the gate refuses the call. A handler does nothing outside it, and
+// uses the functions below on its own thread only.
+grpc::Status Serve(absl::FunctionRef<absl::Status()> work);
 
 // Runs a handler's `work`, which returns the reply in an absl::StatusOr.
 template <typename Reply, typename Work>
@@ -44,17 +35,25 @@ using Reader = grpc::internal::ReaderInterface<Request>;
 template <typename Reply>
 using Writer = grpc::internal::WriterInterface<Reply>;
 
+// What Next, AwaitNext and Send are made of.
+absl::Status ReadPromptly(absl::FunctionRef<bool()> read,
+                          const google::protobuf::MessageLite& request);
+bool ReadWhenever(absl::FunctionRef<bool()> read);
+absl::Status WritePromptly(absl::FunctionRef<bool()> write,
+                           const google::protobuf::MessageLite& reply);
+
+// The next part of an upload. This and Send cut off a client that stalls.
 template <typename Request>
 absl::StatusOr<Request> Next(Reader<Request>& reader) {
   Request request;
-  if (reader.Read(&request)) return request;
-  return absl::AbortedError("the stream ended before the request was complete");
+  SOM_RETURN_IF_ERROR(ReadPromptly([&] { return reader.Read(&request); }, request));
+  return request;
 }
 
-// For a stream on which the client may be quiet for any time. False once it has ended.
+// For a stream on which the client may be quiet for any time. False once it has ended or broken.
 template <typename Request>
 bool AwaitNext(Reader<Request>& reader, Request& request) {
-  return reader.Read(&request);
+  return ReadWhenever([&] { return reader.Read(&request); });
 }
 
 // The rows that begin in `first`, with their further parts from the stream.
@@ -77,7 +76,7 @@ inline absl::Status CheckWanted(const grpc::ServerContext& context) {
 
 template <typename Reply>
 absl::Status Send(Writer<Reply>& writer, const Reply& reply) {
-  return writer.Write(reply) ? absl::OkStatus() : absl::CancelledError("the client hung up");
+  return WritePromptly([&] { return writer.Write(reply); }, reply);
 }
 
 // Sends `count` items of at most `item_bytes` each, in at least one message.

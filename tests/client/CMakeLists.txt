@@ -4,3 +4,8 @@ som_own_target(client_test)
 target_compile_options(client_test PRIVATE -O0)
 target_link_libraries(client_test PRIVATE somd::client som_server GTest::gmock GTest::gtest_main)
 gtest_discover_tests(client_test DISCOVERY_MODE PRE_TEST)
+
+add_executable(load_client ../bench/load_client.cc)
+som_own_target(load_client)
+target_compile_options(load_client PRIVATE -O1)
+target_link_libraries(load_client PRIVATE somd::client)

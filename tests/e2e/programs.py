@@ -27,6 +27,14 @@ def wait_until(condition):
         time.sleep(0.01)
 
 
+def somd(*flags, **env):
+    """Runs a `somd` that is expected to exit by itself."""
+    command = [BIN / "somd", *map(str, flags)]
+    return subprocess.run(
+        command, env=os.environ | env, capture_output=True, text=True, timeout=PATIENCE
+    )
+
+
 def without_export_notes(stderr):
     """`map export` says what its file cannot hold, which has a test of its own."""
     return re.sub(r"(?m)^som: note: lost in the file, .*\n", "", stderr)
@@ -127,6 +135,21 @@ class Server:
     def restart(self, *flags, **options):
         self.kill()
         self.start(*flags, **options)
+
+    def on_port(self, *flags, host="127.0.0.1", **options):
+        """Restarts on a free port, with its log kept. Returns the first line of that."""
+        self.address = f"{host}:0"
+        self.log_path = self.data.with_name("log")
+        with self.log_path.open("w") as log:
+            self.restart(*map(str, flags), stderr=log, **options)
+        [listening] = self.log(message="listening")
+        self.address = listening["address"]
+        return listening
+
+    def log(self, **wanted):
+        """The whole lines so far that have these fields."""
+        lines = map(json.loads, self.log_path.read_text().split("\n")[:-1])
+        return [line for line in lines if wanted.items() <= line.items()]
 
     def blobs(self):
         return sorted((self.data / "blobs").iterdir())

@@ -46,6 +46,14 @@ def test_commands_that_start_together_share_one_private_server(som):
     assert private_folder(som).stat().st_mode & 0o777 == 0o700
 
 
+def test_it_is_its_owners_alone_whatever_is_set_for_other_servers(som):
+    som.env |= {"SOMD_TOKEN_FILE": "absent", "SOM_TLS_CA": "absent", "SOMD_THREADS": "3"}
+    assert json.loads(som.attempt("status", "--json", umask=0).stdout)["threads"] == 3
+    folder = private_folder(som)
+    assert (folder / "socket").is_socket()
+    assert not [path for path in [folder, *folder.rglob("*")] if path.stat().st_mode & 0o077]
+
+
 def test_a_killed_server_is_replaced(som):
     som("train", IRIS)
     os.kill(som.json("status")["process_id"], signal.SIGKILL)
