@@ -38,6 +38,11 @@ absl::Status Client::ExportMap(const v1::ExportMapRequest& request,
   return Download(Maps(channel()), &Maps::ExportMap, request, receive);
 }
 
+absl::StatusOr<v1::ExportLosses> Client::ListExportLosses(
+    const v1::ExportMapRequest& request) const {
+  return Call(Maps(channel()), &Maps::ListExportLosses, request);
+}
+
 absl::Status Client::DeleteMap(const std::string& name) const {
   return Call(Maps(channel()), &Maps::DeleteMap, Named<v1::MapName>(name)).status();
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "client/cli/describe_tuning.h"
 #include "client/cli/normalize_option.h"
 #include "client/cli/text.h"
 #include "proto/conventions.h"
@@ -21,11 +22,6 @@ std::string FirstFew(std::vector<std::string> items, int64_t count) {
   if (std::ssize(items) > kListed) items.resize(kListed);
   const int64_t rest = count - std::ssize(items);
   return absl::StrJoin(items, ", ") + (rest > 0 ? " and " + Grouped(rest) + " more" : "");
-}
-
-std::string Figure(double value) {
-  const bool plain = value == 0 || (value >= 0.001 && value < 1e6);
-  return plain ? absl::StrFormat("%.3f", value) : absl::StrFormat("%.3g", value);
 }
 
 void AddRoles(const v1::ColumnSummary& columns, Lines& lines) {
@@ -57,8 +53,7 @@ std::string SizeOf(const v1::Map& map) {
   if (!HasGrid(map)) {
     return Count(int64_t{size.rows()} * size.cols() * std::max(size.layers(), 1), "unit");
   }
-  return absl::StrFormat("%dx%d", size.rows(), size.cols()) +
-         (size.has_layers() ? absl::StrFormat("x%d", size.layers()) : "");
+  return SizeText(size);
 }
 
 std::string DescribePhase(const v1::Phase& phase) {
@@ -168,6 +163,21 @@ std::string RevisionName(const v1::Map& map) {
   return absl::StrFormat("%s@%d", map.name(), map.revision());
 }
 
+void AddClusters(const v1::ClusterSummary& clusters, Lines& lines) {
+  std::string text = Grouped(clusters.count());
+  if (clusters.method() != v1::CLUSTER_METHOD_UNSPECIFIED)
+    text += " by " + WordFor(clusters.method());
+  if (const int tried = clusters.silhouettes_size(); tried > 1) {
+    absl::StrAppendFormat(&text, ", chosen from 2 to %d", tried + 1);
+  }
+  if (clusters.has_silhouette())
+    absl::StrAppendFormat(&text, "; silhouette %.2f", clusters.silhouette());
+  lines.push_back({"clusters", text});
+  if (clusters.has_silhouette() && clusters.silhouette() < 0.5) {
+    lines.push_back({"note", "these are not clearly apart: they may be slices of one cloud"});
+  }
+}
+
 std::string DescribeDataset(const v1::Dataset& dataset) {
   Lines lines = {
       {"dataset", dataset.name()},
@@ -175,6 +185,7 @@ std::string DescribeDataset(const v1::Dataset& dataset) {
                    ", " + Count(dataset.size_bytes(), "byte")}};
   AddRoles(dataset.columns(), lines);
   lines.push_back({"created", LocalTime(dataset.create_time())});
+  for (const std::string& note : dataset.notes()) lines.push_back({"note", note});
   return Aligned(lines);
 }
 
@@ -220,6 +231,7 @@ std::string DescribeJobs(const v1::ListJobsResponse& list) {
 std::string DescribeMap(const v1::Map& map) {
   const bool trained = map.has_quantization_error();
   Lines lines = {{"map", RevisionName(map) + (trained ? "" : ", imported")}};
+  if (!map.imported_from().empty()) lines.push_back({"imported from", map.imported_from()});
   if (!map.tags().empty()) lines.push_back({"tags", absl::StrJoin(map.tags(), ", ")});
   if (trained) lines.push_back({"dataset", map.dataset() + ", " + RowsOf(map)});
   AddRoles(map.columns(), lines);
@@ -237,8 +249,9 @@ std::string DescribeMap(const v1::Map& map) {
     AddErrors(map, lines);
   }
   if (map.has_labels()) AddLabels(map, lines);
+  if (map.has_clusters()) AddClusters(map.clusters(), lines);
   for (const std::string& note : map.notes()) lines.push_back({"note", note});
-  return Aligned(lines);
+  return Aligned(lines) + (map.has_tuning() ? "\n" + DescribeTuning(map.tuning()) : "");
 }
 
 std::string DescribeMaps(const v1::ListMapsResponse& list) {

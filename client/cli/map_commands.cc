@@ -2,7 +2,6 @@
 
 #include "absl/strings/str_join.h"
 #include "client/cli/describe.h"
-#include "client/cli/normalize_option.h"
 #include "client/cli/output.h"
 #include "client/cli/shared_options.h"
 #include "client/cli/terminal.h"
@@ -60,43 +59,42 @@ void DeclareImport(const Command& command) {
   command.Field({"NAME", "", "The map that gets a new revision"}, request, "name");
   AddMapOptions(command, "The grid, as ROWSxCOLS; needed unless the file gives it",
                 *request.mutable_options());
-  AddRows(command, {"FILE", "", "A codebook: .cod, .npy or .csv"}, codebook);
-  command.Examples({"som map import animals animals.cod",
+  AddRows(command, {"FILE", "", "A .som file, or a codebook: .cod, .wts, .npy or .csv"}, codebook);
+  command.Examples({"som map import iris iris.som", "som map import animals animals.cod",
                     "som map import colours codebook.npy --size 20x30 --lattice rect"});
   command.Run([&](const Session& session) {
     return Show(session, session.client.ImportMap(request, codebook.Files()), DescribeMap);
   });
 }
 
-// Of what places rows on this map, says what no codebook file holds.
-void NoteLosses(const v1::TrainOptions& options) {
-  std::vector<std::string> lost;
-  if (DescribeNormalization(options) != "none") lost.emplace_back("normalisation");
-  if (!options.mask().empty()) lost.emplace_back("mask");
-  if (options.metric() > v1::METRIC_EUCLIDEAN) lost.emplace_back("metric");
-  if (options.shape() > v1::SHAPE_SHEET) lost.emplace_back("wrapping");
-  if (lost.empty()) return;
-  absl::FPrintF(stderr, "som: note: lost in the file, and so in a map imported from it: the %s\n",
-                absl::StrJoin(lost, ", the "));
+void NoteLosses(const v1::ExportLosses& losses) {
+  if (losses.lost().empty()) return;
+  absl::FPrintF(stderr,
+                "som: note: lost in the file, and so in a map imported from it: the %s; "
+                "a .som file keeps everything\n",
+                Printable(absl::StrJoin(losses.lost(), ", the ")));
 }
 
 void DeclareExport(const Command& command) {
   auto& request = command.Keep<v1::ExportMapRequest>();
   AddMapArgument(command, *request.mutable_name());
   const std::string& path = AddOutputFile(command, *request.mutable_file());
+  command.Flag("--whole", "The whole revision, as a FILE that ends in .som has it",
+               [&] { request.set_whole(true); });
   command.Flag("--normalized", "In normalised units, not those of the rows",
                [&] { request.set_normalized(true); });
   command.Field({"--snapshot", "STEP", "As it was at one of the training's --snapshots"}, request,
                 "snapshot");
-  command.Examples({"som map export iris -o codebook.npy"});
+  command.Examples({"som map export iris -o iris.som", "som map export iris -o codebook.npy"});
   command.Run([&](const Session& session) -> absl::Status {
     SOM_ASSIGN_OR_RETURN(const v1::Map map, session.client.GetMap(request.name()));
     request.set_name(RevisionName(map));
+    SOM_ASSIGN_OR_RETURN(const v1::ExportLosses losses, session.client.ListExportLosses(request));
     const auto download = [&](client::Receiver<v1::FileChunk> receive) {
       return session.client.ExportMap(request, receive);
     };
     SOM_RETURN_IF_ERROR(Export(session, path, download));
-    NoteLosses(map.options());
+    NoteLosses(losses);
     return absl::OkStatus();
   });
 }
@@ -110,8 +108,8 @@ void AddMapCommands(const Command& som) {
   DeclareTag(map.Subcommand("tag", "Give a revision a name"));
   AddMapLabelCommand(map);
   DeclareRemove(map.Subcommand("rm", "Delete a map or a revision"));
-  DeclareImport(map.Subcommand("import", "Make a map from a codebook, without normalisation"));
-  DeclareExport(map.Subcommand("export", "Write the codebook: one row a unit"));
+  DeclareImport(map.Subcommand("import", "Add a revision from a .som file or a codebook"));
+  DeclareExport(map.Subcommand("export", "Write a whole revision, or its codebook"));
   map.Examples({"som map ls iris", "som map show iris@1", "som map export iris -o codebook.csv"});
 }
 

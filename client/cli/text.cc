@@ -63,6 +63,16 @@ std::string Count(int64_t count, const std::string& noun) {
   return Grouped(count) + " " + noun + (count == 1 ? "" : "s");
 }
 
+std::string Figure(double value) {
+  const bool plain = value == 0 || (value >= 0.001 && value < 1e6);
+  return plain ? absl::StrFormat("%.3f", value) : absl::StrFormat("%.3g", value);
+}
+
+std::string SizeText(const v1::GridSize& size) {
+  return absl::StrFormat("%dx%d", size.rows(), size.cols()) +
+         (size.has_layers() ? absl::StrFormat("x%d", size.layers()) : "");
+}
+
 std::string Duration(double seconds) {
   const int64_t whole = std::llround(seconds);
   if (whole >= 3600) return absl::StrFormat("%d h %d min", whole / 3600, whole / 60 % 60);

@@ -6,6 +6,7 @@
 
 #include "absl/status/status.h"
 #include "google/protobuf/timestamp.pb.h"
+#include "som/v1/options.pb.h"
 
 // Text for people. It needs the C.UTF-8 locale, which main() sets.
 namespace som::cli {
@@ -20,6 +21,8 @@ absl::Status CheckUtf8(const std::string& text);
 // "1 row", "186,480 rows".
 std::string Count(int64_t count, const std::string& noun);
 std::string Grouped(int64_t number);
+std::string Figure(double value);
+std::string SizeText(const v1::GridSize& size);
 std::string Duration(double seconds);
 std::string LocalTime(const google::protobuf::Timestamp& time);
 

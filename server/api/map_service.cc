@@ -1,5 +1,11 @@
+#include <optional>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "core/io/losses.h"
 #include "server/api/calls.h"
 #include "server/api/services.h"
+#include "server/convert/map_file.h"
 #include "server/convert/options.h"
 #include "server/convert/summaries.h"
 #include "som/v1/map_service.grpc.pb.h"
@@ -9,11 +15,18 @@ namespace {
 
 constexpr int64_t kEpochBytes = 64;
 
-v1::Column FeatureOf(const Map& map, int64_t index) {
-  const std::vector<std::string>& names = map.features.names;
-  v1::Column column = ToApi(Column{.name = names.empty() ? "" : names[index]}, index);
-  if (!map.measure.mask.empty()) column.set_mask(map.measure.mask[index]);
-  return column;
+// The format of the codebook that is asked for, or none for a map file.
+absl::StatusOr<std::optional<Format>> CodebookFormat(const v1::ExportMapRequest& request) {
+  const bool has_format = request.file().format() != v1::FORMAT_UNSPECIFIED;
+  if (!request.whole() &&
+      (has_format || !absl::EndsWithIgnoreCase(request.file().name(), ".som"))) {
+    return FromApi(request.file());
+  }
+  if (has_format || request.normalized() || request.has_snapshot()) {
+    return Invalid(
+        "a map file holds the whole revision; leave out --format, --normalized and --snapshot");
+  }
+  return std::nullopt;
 }
 
 class MapService final : public v1::MapService::Service {
@@ -64,30 +77,44 @@ class MapService final : public v1::MapService::Service {
                          v1::Map* reply) override {
     return Respond(reply, [&]() -> absl::StatusOr<v1::Map> {
       SOM_ASSIGN_OR_RETURN(const v1::ImportMapRequest request, Next(*reader));
-      SOM_ASSIGN_OR_RETURN(const TrainOptions options, FromApi(request.options()));
       SOM_ASSIGN_OR_RETURN(const Upload upload, Receive(store_, request, *reader));
-      SOM_ASSIGN_OR_RETURN(const Codebook codebook, upload.ToCodebook());
-      SOM_ASSIGN_OR_RETURN(const Map map, som::ImportMap(codebook, options));
-      v1::Map summary = SummarizeImport(map, codebook.vectors);
-      summary.set_name(request.name());
-      SOM_RETURN_IF_ERROR(CheckWanted(*context));
-      return store_.maps.Add(map, std::move(summary), request.request_id());
+      const Bytes* file = upload.only_file();
+      return file != nullptr && IsArchive(*file) ? ImportWhole(*context, request, *file)
+                                                 : ImportCodebook(*context, request, upload);
     });
   }
 
   grpc::Status ExportMap(grpc::ServerContext*, const v1::ExportMapRequest* request,
                          grpc::ServerWriter<v1::FileChunk>* writer) override {
     return Serve([&]() -> absl::Status {
-      SOM_ASSIGN_OR_RETURN(const Format format, FromApi(request->file()));
-      SOM_ASSIGN_OR_RETURN(const auto projector, store_.maps.Open(request->name()));
+      SOM_ASSIGN_OR_RETURN(const std::optional<Format> format, CodebookFormat(*request));
+      SOM_ASSIGN_OR_RETURN(const Revision revision, store_.maps.Find(request->name()));
+      SOM_ASSIGN_OR_RETURN(const auto projector, store_.maps.Open(ReferenceTo(revision)));
+      if (!format) {
+        SOM_ASSIGN_OR_RETURN(const Past past, store_.maps.PastOf(ReferenceTo(revision)));
+        return SendFile(*writer,
+                        [&](ByteSink sink) { return WriteMapFile(projector->map(), past, sink); });
+      }
       std::optional<Map> snapshot;
       if (request->has_snapshot()) {
         SOM_ASSIGN_OR_RETURN(snapshot, AtSnapshot(projector->map(), request->snapshot()));
       }
       const Map& map = snapshot ? *snapshot : projector->map();
       return SendFile(*writer, [&](ByteSink sink) {
-        return WriteCodebook(map, format, request->normalized(), sink);
+        return WriteCodebook(map, *format, request->normalized(), sink);
       });
+    });
+  }
+
+  grpc::Status ListExportLosses(grpc::ServerContext*, const v1::ExportMapRequest* request,
+                                v1::ExportLosses* reply) override {
+    return Serve([&]() -> absl::Status {
+      SOM_ASSIGN_OR_RETURN(const std::optional<Format> format, CodebookFormat(*request));
+      SOM_ASSIGN_OR_RETURN(const auto projector, store_.maps.Open(request->name()));
+      if (!format) return absl::OkStatus();
+      for (const std::string& lost : LostInCodebook(projector->map(), *format))
+        reply->add_lost(lost);
+      return absl::OkStatus();
     });
   }
 
@@ -97,6 +124,29 @@ class MapService final : public v1::MapService::Service {
   }
 
  private:
+  absl::StatusOr<v1::Map> ImportWhole(const grpc::ServerContext& context,
+                                      const v1::ImportMapRequest& request, const Bytes& file) {
+    if (request.options().ByteSizeLong() > 0) {
+      return Invalid("a map file settles the grid and the rest; leave out the options for the map");
+    }
+    SOM_ASSIGN_OR_RETURN(WholeRevision revision, ReadMapFile(file));
+    revision.past.summary.set_name(request.name());
+    SOM_RETURN_IF_ERROR(CheckWanted(context));
+    return store_.maps.AddWithPast(revision.map, std::move(revision.past), request.request_id());
+  }
+
+  absl::StatusOr<v1::Map> ImportCodebook(const grpc::ServerContext& context,
+                                         const v1::ImportMapRequest& request,
+                                         const Upload& upload) {
+    SOM_ASSIGN_OR_RETURN(const TrainOptions options, FromApi(request.options()));
+    SOM_ASSIGN_OR_RETURN(const Codebook codebook, upload.ToCodebook());
+    SOM_ASSIGN_OR_RETURN(const Map map, som::ImportMap(codebook, options));
+    v1::Map summary = SummarizeImport(map, codebook.vectors);
+    summary.set_name(request.name());
+    SOM_RETURN_IF_ERROR(CheckWanted(context));
+    return store_.maps.Add(map, std::move(summary), request.request_id());
+  }
+
   Store& store_;
 };
 

@@ -58,6 +58,13 @@ v1::Column ToApi(const Column& column, int64_t index) {
   return message;
 }
 
+v1::Column FeatureOf(const Map& map, int64_t index) {
+  const std::vector<std::string>& names = map.features.names;
+  v1::Column column = ToApi(Column{.name = names.empty() ? "" : names[index]}, index);
+  if (!map.measure.mask.empty()) column.set_mask(map.measure.mask[index]);
+  return column;
+}
+
 v1::ColumnSummary Summarize(std::span<const Column> columns) {
   v1::ColumnSummary summary;
   int features = 0;
@@ -108,6 +115,15 @@ v1::Map SummarizeImport(const Map& map, const Table& codebook) {
   v1::Map summary = Summarize(map, {.normalize = NormalizeMethod::kNone}, codebook);
   summary.mutable_options()->clear_seed();
   summary.mutable_options()->clear_device();
+  return summary;
+}
+
+absl::StatusOr<v1::Map> SummarizeBare(const Map& map) {
+  SOM_ASSIGN_OR_RETURN(const Table codebook,
+                       Table::FromMatrix(map.codebook.view(), nullptr, map.features.names));
+  v1::Map summary = SummarizeImport(map, codebook);
+  summary.mutable_options()->clear_normalize();
+  if (!map.clusters.empty()) summary.mutable_clusters()->set_count(CountClusters(map));
   return summary;
 }
 

@@ -14,6 +14,7 @@ namespace som::server {
 google::protobuf::Timestamp Now();
 
 v1::Column ToApi(const Column& column, int64_t index);
+v1::Column FeatureOf(const Map& map, int64_t index);
 v1::ColumnSummary Summarize(std::span<const Column> columns);
 
 v1::Epoch ToApi(const EpochRecord& record);
@@ -23,6 +24,8 @@ v1::Quality ToApi(const Quality& quality);
 void Abridge(v1::TrainOptions& options);
 
 v1::Map SummarizeImport(const Map& map, const Table& codebook);
+// Of a map about which nothing else is known.
+absl::StatusOr<v1::Map> SummarizeBare(const Map& map);
 v1::Map SummarizeTraining(const TrainResult& result, const Table& table, const v1::Job& job);
 
 }  // namespace som::server

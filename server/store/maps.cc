@@ -12,6 +12,8 @@ namespace som::server {
 namespace {
 
 constexpr int64_t kMostTags = 100;
+constexpr size_t kMostReferences = 1000;
+constexpr size_t kLongestReference = 500;
 
 std::string NameIn(const std::string& reference) {
   return reference.substr(0, reference.find('@'));
@@ -42,18 +44,21 @@ std::string ReferenceTo(const Revision& revision) {
 }
 
 absl::StatusOr<v1::Map> Maps::Add(const Map& map, v1::Map summary, const std::string& request_id) {
-  SOM_ASSIGN_OR_RETURN(StagedRevision staged, Stage(map, std::move(summary)));
+  return AddWithPast(map, {.summary = std::move(summary)}, request_id);
+}
+
+absl::StatusOr<v1::Map> Maps::AddWithPast(const Map& map, Past past,
+                                          const std::string& request_id) {
+  SOM_ASSIGN_OR_RETURN(StagedRevision staged, Stage(map, std::move(past.summary)));
+  staged.history = std::move(past.history);
+  staged.hits = std::move(past.hits);
   return Publish(std::move(staged), request_id);
 }
 
 absl::StatusOr<v1::Map> Maps::AddRelabelled(const std::string& earlier, const Map& map,
                                             const std::string& request_id) {
-  SOM_ASSIGN_OR_RETURN(v1::Map summary, Get(earlier));
-  summary.clear_tags();
-  SOM_ASSIGN_OR_RETURN(StagedRevision staged, Stage(map, std::move(summary)));
-  SOM_ASSIGN_OR_RETURN(staged.history, History(earlier));
-  SOM_ASSIGN_OR_RETURN(staged.hits, Hits(earlier));
-  return Publish(std::move(staged), request_id);
+  SOM_ASSIGN_OR_RETURN(Past past, PastOf(earlier));
+  return AddWithPast(map, std::move(past), request_id);
 }
 
 absl::StatusOr<v1::Map> Maps::Publish(StagedRevision staged, const std::string& request_id) {
@@ -72,7 +77,8 @@ absl::StatusOr<v1::Map> Maps::Publish(StagedRevision staged, const std::string& 
 
 absl::StatusOr<StagedRevision> Maps::Stage(const Map& map, v1::Map summary) {
   SOM_RETURN_IF_ERROR(CheckName("map", summary.name()));
-  StagedRevision staged{.summary = std::move(summary)};
+  StagedRevision staged;
+  staged.summary = std::move(summary);
   SOM_ASSIGN_OR_RETURN(staged.blob,
                        folder_.blobs().Write([&](ByteSink sink) { return SaveMap(map, sink); }));
   SummarizeLabels(map.labels, staged.summary);
@@ -88,6 +94,7 @@ absl::Status Maps::Insert(StagedRevision& staged, const std::string& request_id)
                                " ON CONFLICT DO UPDATE SET last = last + 1 RETURNING last",
                                {name}));
   staged.summary.set_revision(number);
+  ForgetReferences();
   return folder_.catalog().Run(
       "INSERT INTO revisions (map, number, blob, request_id, summary, history, hits)"
       " VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -107,6 +114,28 @@ absl::StatusOr<Revision> Maps::Find(const std::string& reference) {
   return absl::NotFoundError(
       absl::StrFormat("map \"%1$s\" has no revision or tag \"%2$s\"; `som map ls %1$s` lists them",
                       name, reference.substr(name.size() + 1)));
+}
+
+absl::StatusOr<Revision> Maps::Recall(const std::string& reference) {
+  {
+    const std::lock_guard lock(references_mutex_);
+    if (const auto known = references_.find(reference); known != references_.end())
+      return known->second;
+  }
+  Revision revision;
+  SOM_RETURN_IF_ERROR(folder_.catalog().Transact([&]() -> absl::Status {
+    SOM_ASSIGN_OR_RETURN(revision, Find(reference));
+    const std::lock_guard lock(references_mutex_);
+    if (references_.size() == kMostReferences) references_.clear();
+    if (reference.size() <= kLongestReference) references_.emplace(reference, revision);
+    return absl::OkStatus();
+  }));
+  return revision;
+}
+
+void Maps::ForgetReferences() {
+  const std::lock_guard lock(references_mutex_);
+  references_.clear();
 }
 
 template <typename Message>
@@ -145,6 +174,16 @@ absl::StatusOr<v1::Hits> Maps::Hits(const std::string& reference) {
   return Read<v1::Hits>("SELECT hits FROM revisions WHERE map = ? AND number = ?", reference);
 }
 
+absl::StatusOr<Past> Maps::PastOf(const std::string& reference) {
+  Past past;
+  SOM_ASSIGN_OR_RETURN(past.summary, Get(reference));
+  past.summary.clear_tags();
+  const std::string pinned = ReferenceTo({past.summary.name(), past.summary.revision()});
+  SOM_ASSIGN_OR_RETURN(past.history, History(pinned));
+  SOM_ASSIGN_OR_RETURN(past.hits, Hits(pinned));
+  return past;
+}
+
 absl::StatusOr<v1::ListMapsResponse> Maps::List(const v1::ListMapsRequest& request) {
   Database& catalog = folder_.catalog();
   SOM_ASSIGN_OR_RETURN(const int64_t limit, RowsToFetch(request));
@@ -172,7 +211,7 @@ absl::StatusOr<int64_t> Maps::Count() {
 }
 
 absl::StatusOr<std::shared_ptr<const Projector>> Maps::Open(const std::string& reference) {
-  SOM_ASSIGN_OR_RETURN(const Revision revision, Find(reference));
+  SOM_ASSIGN_OR_RETURN(const Revision revision, Recall(reference));
   auto projector = prepared_.Get(revision.blob, [&]() -> absl::StatusOr<Cache<Projector>::Handle> {
     SOM_ASSIGN_OR_RETURN(const Bytes bytes, folder_.blobs().Open(revision.blob));
     SOM_ASSIGN_OR_RETURN(Map map, LoadMap(bytes));
@@ -190,6 +229,7 @@ absl::StatusOr<v1::Map> Maps::Tag(const std::string& reference, const std::strin
   Revision revision;
   SOM_RETURN_IF_ERROR(catalog.Transact([&]() -> absl::Status {
     SOM_ASSIGN_OR_RETURN(revision, Find(reference));
+    ForgetReferences();
     SOM_RETURN_IF_ERROR(catalog.Run("REPLACE INTO tags (map, tag, number) VALUES (?, ?, ?)",
                                     {revision.map, tag, revision.number}));
     SOM_ASSIGN_OR_RETURN(const int64_t tags,
@@ -204,18 +244,24 @@ absl::StatusOr<v1::Map> Maps::Tag(const std::string& reference, const std::strin
 
 absl::StatusOr<v1::Map> Maps::Untag(const std::string& reference, const std::string& tag) {
   SOM_ASSIGN_OR_RETURN(const Revision revision, Find(NameIn(reference) + "@" + tag));
-  SOM_RETURN_IF_ERROR(
-      folder_.catalog().Run("DELETE FROM tags WHERE map = ? AND tag = ?", {revision.map, tag}));
+  SOM_RETURN_IF_ERROR(folder_.catalog().Transact([&] {
+    ForgetReferences();
+    return folder_.catalog().Run("DELETE FROM tags WHERE map = ? AND tag = ?", {revision.map, tag});
+  }));
   return Get(ReferenceTo(revision));
 }
 
 absl::Status Maps::Delete(const std::string& reference) {
   SOM_ASSIGN_OR_RETURN(const Revision revision, Find(reference));
-  SOM_ASSIGN_OR_RETURN(
-      const auto rows,
-      folder_.catalog().Query(
-          "DELETE FROM revisions WHERE map = ? AND (? OR number = ?) RETURNING blob",
-          {revision.map, int64_t{revision.map == reference}, revision.number}));
+  std::vector<Database::Row> rows;
+  SOM_RETURN_IF_ERROR(folder_.catalog().Transact([&]() -> absl::Status {
+    ForgetReferences();
+    SOM_ASSIGN_OR_RETURN(
+        rows, folder_.catalog().Query(
+                  "DELETE FROM revisions WHERE map = ? AND (? OR number = ?) RETURNING blob",
+                  {revision.map, int64_t{revision.map == reference}, revision.number}));
+    return absl::OkStatus();
+  }));
   for (const Database::Row& row : rows) {
     prepared_.Drop(row[0].bytes);
     folder_.Release(row[0].bytes);

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <string>
+#include <unordered_map>
 
 #include "core/analysis/projector.h"
 #include "server/store/cache.h"
@@ -18,11 +20,15 @@ struct Revision {
   std::string blob;
 };
 
-// A map that is on disk but not in the catalogue. It vanishes unless its blob is kept.
-struct StagedRevision {
+// What is on record of a revision, beside its map.
+struct Past {
   v1::Map summary;
   v1::History history;
   v1::Hits hits;  // Only the counts.
+};
+
+// A map that is on disk but not in the catalogue. It vanishes unless its blob is kept.
+struct StagedRevision : Past {
   std::unique_ptr<NewBlob> blob;
 };
 
@@ -34,6 +40,7 @@ class Maps {
 
   // A repeat of `request_id` gives the revision that it made before.
   absl::StatusOr<v1::Map> Add(const Map& map, v1::Map summary, const std::string& request_id);
+  absl::StatusOr<v1::Map> AddWithPast(const Map& map, Past past, const std::string& request_id);
 
   // The same for `map`, which differs from the revision `earlier` only in its labels, and so keeps
   // all that is on record of its training.
@@ -50,6 +57,8 @@ class Maps {
   absl::StatusOr<v1::History> History(const std::string& reference);
   // On the training rows; none for an imported map.
   absl::StatusOr<v1::Hits> Hits(const std::string& reference);
+  // All three, without the tags.
+  absl::StatusOr<Past> PastOf(const std::string& reference);
   absl::StatusOr<v1::ListMapsResponse> List(const v1::ListMapsRequest& request);
   absl::StatusOr<int64_t> Count();
 
@@ -68,9 +77,16 @@ class Maps {
   template <typename Message>
   absl::StatusOr<Message> Read(const char* sql, const std::string& reference);
   absl::Status FillTags(v1::Map& map);
+  // As Find, but a reference that was used before needs no query.
+  absl::StatusOr<Revision> Recall(const std::string& reference);
+  // For within each transaction that changes what a reference means.
+  void ForgetReferences();
 
   Folder& folder_;
   Cache<Projector> prepared_{16};
+  // Changed only within transactions, so it never holds what a commit has outdated.
+  std::unordered_map<std::string, Revision> references_;
+  std::mutex references_mutex_;
 };
 
 // NAME@NUMBER.
