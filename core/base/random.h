@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <random>
+#include <string>
 
 namespace som {
 
@@ -15,6 +16,10 @@ class Random {
 
   // From 0 to count - 1.
   int64_t Below(int64_t count) { return static_cast<int64_t>(Uniform() * count); }
+
+  // Restore makes the numbers go on as they would have after State. False if that is not one.
+  std::string State() const;
+  bool Restore(const std::string& state);
 
  private:
   std::mt19937_64 engine_;

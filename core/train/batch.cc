@@ -5,7 +5,6 @@
 
 #include "core/base/parallel.h"
 #include "core/train/engine.h"
-#include "core/train/journal.h"
 #include "core/train/rates.h"
 #include "core/train/updater.h"
 
@@ -42,49 +41,56 @@ class Probes {
   std::vector<int32_t> winners_;
 };
 
-}  // namespace
-
-absl::Status TrainBatch(const Samples& samples, const ColumnSummary& summary,
-                        std::span<const Phase> phases, const ProgressCallback& progress,
-                        const std::stop_token& stop, TrainResult& result) {
-  Map& map = result.map;
-  SOM_ASSIGN_OR_RETURN(Journal journal, Journal::Open(phases, 1, progress, result));
-  const int64_t epochs = journal.planned_epochs();
-  const SumsFormat format(summary);
-  SOM_ASSIGN_OR_RETURN(const std::unique_ptr<Engine> engine,
-                       MakeEngine({samples, map.measure, format, map.grid.units(), epochs + 1},
-                                  result.resolved.device));
-  result.resolved.device = engine->device();
-
-  Probes probes(samples.rows);
-  Updater updater(map, format, summary);
-  UnitSums sums = UnitSums::Uninitialized(map.grid.units(), format.width());
+// When it is stopped, the codebook is that of the last whole epoch.
+absl::Status RunEpochs(const EngineInput& input, const ColumnSummary& summary, Engine& engine,
+                       Journal& journal, const std::stop_token& stop, Map& map) {
+  Probes probes(input.samples.rows);
+  Updater updater(map, input.format, summary);
+  UnitSums sums = UnitSums::Uninitialized(map.grid.units(), input.format.width());
   EpochRecord record;
   bool changed = true;
-  for (int32_t p = 0; p < std::ssize(phases); ++p) {
-    for (int64_t epoch = 0; epoch < phases[p].epochs; ++epoch) {
-      const double radius = RadiusAt(phases[p], epoch, phases[p].epochs - 1);
-      // An unchanged codebook has the same sums again, and at the same radius the same update.
-      if (changed) {
-        SOM_RETURN_IF_ERROR(
-            engine->SumByWinner(map.codebook, sums, probes.rows(), probes.winners(), stop));
-        record.quantization_error = probes.MeanDistance(map);
-      }
-      if (changed || radius != record.radius) {
-        changed = updater.Update(sums, radius, stop, map.codebook);
-      }
-      SOM_RETURN_IF_ERROR(CheckStop(stop));
-      record.phase = p;
-      record.radius = radius;
-      journal.Advance(1);
-      if (journal.EndEpoch(record, phases[p].epochs - epoch - 1)) break;
+  while (!journal.finished()) {
+    SOM_RETURN_IF_ERROR(CheckStop(stop));
+    const double radius = RadiusAt(journal.phase(), journal.step(), journal.phase().epochs - 1);
+    // An unchanged codebook has the same sums again, and at the same radius the same update.
+    if (changed) {
+      SOM_RETURN_IF_ERROR(
+          engine.SumByWinner(map.codebook, sums, probes.rows(), probes.winners(), stop));
+      record.quantization_error = probes.MeanDistance(map);
     }
+    if (changed || radius != record.radius) {
+      SOM_ASSIGN_OR_RETURN(changed, updater.Update(sums, radius, stop, map.codebook));
+    }
+    record.radius = radius;
+    journal.Advance(1);
+    journal.EndEpoch(record);
+    if (journal.CheckpointDue()) journal.SaveCheckpoint();
   }
-
-  SOM_ASSIGN_OR_RETURN(result.matches,
-                       engine->FindNearest(map.codebook, MatchesForQuality(map.grid), stop));
-  result.quality = MeasureQuality(map, result.matches, Adjacency::kWithDiagonals);
   return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status TrainBatch(const Samples& samples, const ColumnSummary& summary, Journal& journal,
+                        const std::stop_token& stop, TrainResult& result) {
+  Map& map = result.map;
+  SOM_RETURN_IF_ERROR(journal.Open(1).status());
+  const SumsFormat format(summary);
+  const EngineInput input{samples, map.measure, format, map.grid.units(),
+                          journal.epochs_left() + 1};
+  SOM_ASSIGN_OR_RETURN(const std::unique_ptr<Engine> engine,
+                       MakeEngine(input, result.resolved.device));
+  result.resolved.device = engine->device();
+
+  const absl::Status status = [&]() -> absl::Status {
+    SOM_RETURN_IF_ERROR(RunEpochs(input, summary, *engine, journal, stop, map));
+    if (map.measure.metric == Metric::kCosine) return absl::OkStatus();
+    SOM_ASSIGN_OR_RETURN(result.matches,
+                         engine->FindNearest(map.codebook, MatchesForQuality(map.grid), stop));
+    return absl::OkStatus();
+  }();
+  if (absl::IsCancelled(status)) journal.SaveCheckpoint();
+  return status;
 }
 
 }  // namespace som

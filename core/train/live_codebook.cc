@@ -13,9 +13,6 @@
 namespace som {
 namespace {
 
-// From this many values on, a sweep takes long enough to be worth waking other threads for.
-constexpr int64_t kValuesForThreads = 1 << 19;
-
 Buffer<float> ScalesOf(const Measure& measure, int64_t features) {
   Buffer<float> scales(RoundUp(features, kUnitGroup), 1);
   if (measure.mask.empty()) return scales;
@@ -45,10 +42,9 @@ absl::StatusOr<LiveCodebook> LiveCodebook::Create(MatrixView codebook, const Mea
   live.floors_.resize(padded, INFINITY);
   live.lowest_.assign(summary.least.begin(), summary.least.end());
   live.highest_.assign(summary.most.begin(), summary.most.end());
+  live.CopyFrom(codebook);
   for (int64_t unit = 0; unit < live.units_; ++unit) {
-    const auto [values, stride] = live.Locate(unit);
     for (int64_t j = 0; j < features; ++j) {
-      values[j * stride] = codebook(unit, j);
       live.lowest_[j] = std::min(live.lowest_[j], codebook(unit, j));
       live.highest_[j] = std::max(live.highest_[j], codebook(unit, j));
     }
@@ -114,7 +110,7 @@ void LiveCodebook::Present(std::span<const float> row) {
   // Turning round each time starts a sweep on the tiles that are still in the cache.
   backwards_ = !backwards_;
   const int64_t tiles = CeilDiv(sweep.units, kTileUnits);
-  if (std::ssize(tiles_) < kValuesForThreads) {
+  if (!UsesThreads(std::ssize(tiles_))) {
     SweepTiles(sweep, 0, tiles, backwards_);
     return;
   }
@@ -155,6 +151,13 @@ void LiveCodebook::CopyTo(MatrixSpan<float> codebook) {
   if (!row_.empty()) Present(row_);
   std::ranges::fill(pulls_, 0);
   for (int64_t unit = 0; unit < units_; ++unit) CopyUnit(unit, codebook.row(unit));
+}
+
+void LiveCodebook::CopyFrom(MatrixView codebook) {
+  for (int64_t unit = 0; unit < units_; ++unit) {
+    const auto [first, stride] = Locate(unit);
+    for (int64_t j = 0; j < codebook.cols(); ++j) first[j * stride] = codebook(unit, j);
+  }
 }
 
 }  // namespace som

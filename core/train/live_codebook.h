@@ -28,6 +28,9 @@ class LiveCodebook {
   static absl::StatusOr<LiveCodebook> Create(MatrixView codebook, const Measure& measure,
                                              const ColumnSummary& summary, bool repels);
 
+  // From this many values on, a sweep takes long enough to be worth waking other threads for.
+  static bool UsesThreads(int64_t values) { return values >= 1 << 19; }
+
   int64_t units() const { return units_; }
 
   // Moves the units by pulls() toward the row before, then measures them against this one.
@@ -43,6 +46,8 @@ class LiveCodebook {
 
   // Makes the move that is due, clears the pulls and copies the units out.
   void CopyTo(MatrixSpan<float> codebook);
+  // Puts back what CopyTo gave, before any row is presented.
+  void CopyFrom(MatrixView codebook);
 
  private:
   // A row as a sweep takes it, where it may have gaps.

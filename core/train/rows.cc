@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/parallel.h"
+#include "core/train/journal.h"
 
 namespace som {
 
@@ -57,6 +58,22 @@ void RowOrder::Fill(std::span<int64_t> next) {
     row = rows_[order_ == Order::kRandom ? random_.Below(rows()) : place_];
     if (++place_ == rows()) place_ = 0;
   }
+}
+
+void RowOrder::Save(ContainerWriter& file) const {
+  file.Set("place", place_);
+  file.Set("random", random_.State());
+  if (order_ == Order::kShuffled) file.Borrow<int64_t>("order", rows_);
+}
+
+absl::Status RowOrder::Restore(const ContainerReader& file, int64_t table_rows) {
+  SOM_ASSIGN_OR_RETURN(place_, file.Count("place", rows() - 1));
+  SOM_ASSIGN_OR_RETURN(const std::string state, file.Text("random"));
+  if (!random_.Restore(state)) return ContainerReader::Damaged("random");
+  if (order_ != Order::kShuffled) return absl::OkStatus();
+  SOM_RETURN_IF_ERROR(RestoreArray<int64_t>(file, "order", rows_));
+  const auto [least, most] = std::ranges::minmax(rows_);
+  return least >= 0 && most < table_rows ? absl::OkStatus() : ContainerReader::Damaged("order");
 }
 
 }  // namespace som

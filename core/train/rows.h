@@ -6,6 +6,7 @@
 
 #include "core/base/random.h"
 #include "core/data/feature_space.h"
+#include "core/io/container.h"
 #include "core/train/options.h"
 
 // Which rows training sees, in what form and in what order.
@@ -30,6 +31,10 @@ class RowOrder {
 
   // Drops the rest of the epoch.
   void Restart() { place_ = 0; }
+
+  // Its part of a checkpoint, of a table with `table_rows`.
+  void Save(ContainerWriter& file) const;
+  absl::Status Restore(const ContainerReader& file, int64_t table_rows);
 
  private:
   std::vector<int64_t> rows_;

@@ -6,7 +6,6 @@
 
 #include "core/base/parallel.h"
 #include "core/search/searcher.h"
-#include "core/train/journal.h"
 #include "core/train/rates.h"
 #include "core/train/rows.h"
 #include "hwy/cache_control.h"
@@ -30,6 +29,14 @@ class Wins {
     }
   }
 
+  void Save(ContainerWriter& file) const { file.Borrow<double>("wins", wins_); }
+
+  absl::Status Restore(const ContainerReader& file) {
+    SOM_RETURN_IF_ERROR(RestoreArray<double>(file, "wins", wins_));
+    std::ranges::transform(wins_, inverses_.begin(), [](double wins) { return 1 / wins; });
+    return absl::OkStatus();
+  }
+
  private:
   std::vector<double> wins_;
   std::vector<double> inverses_;
@@ -49,9 +56,10 @@ struct Trainer {
   TrainResult& result;
   RowOrder order;
   LiveCodebook codebook;
-  Journal journal;
+  Journal& journal;
   Matrix probes = ProbesOf(samples.rows);
   std::optional<Wins> wins;
+  double epoch_error = 0;  // Of the codebook that this epoch began with.
 
   void Step(int64_t row, double radius, double rate) {
     const double weight = samples.weights.empty() ? 1 : samples.weights[row];
@@ -62,23 +70,32 @@ struct Trainer {
     if (wins) wins->CountAndScale(winner, weight, codebook.pulls());
   }
 
-  absl::Status RunSteps(const PhaseClock& clock, int64_t step, int64_t end) {
+  // Takes up to `most` steps, and copies the codebook out. Returns whether it ended early for a
+  // checkpoint or a stop, which it looks for every few milliseconds at least.
+  bool RunSteps(const PhaseClock& clock, int64_t most) {
     constexpr int64_t kAhead = 2;
+    constexpr int64_t kValuesBetweenLooks = 1 << 22;
     const int64_t prefetched = std::min<int64_t>(samples.rows.cols(), 256);
     std::array<int64_t, 256> rows{};
-    while (step < end) {
-      const int64_t count = std::min<int64_t>(rows.size(), end - step);
+    const int64_t block = std::min<int64_t>(
+        rows.size(), CeilDiv(kValuesBetweenLooks, std::ssize(result.map.codebook.values())));
+    const int64_t begin = journal.step();
+    int64_t step = begin;
+    bool interrupted = false;
+    while (step < begin + most && !interrupted) {
+      const int64_t count = std::min(block, begin + most - step);
       order.Fill(std::span(rows).first(count));
       for (int64_t i = 0; i < count; ++i, ++step) {
-        if (stop.stop_requested()) return CheckStop(stop);
         const float* coming = &samples.rows(rows[std::min(i + kAhead, count - 1)], 0);
         for (int64_t j = 0; j < prefetched; j += 16) hwy::Prefetch(coming + j);
         hwy::Prefetch(coming + prefetched - 1);
         Step(rows[i], clock.Radius(step), clock.Rate(step));
       }
+      interrupted = stop.stop_requested() || journal.CheckpointDue();
     }
     codebook.CopyTo(result.map.codebook);
-    return absl::OkStatus();
+    journal.Advance(step - begin);
+    return interrupted;
   }
 
   absl::StatusOr<double> ProbeError() const {
@@ -88,36 +105,59 @@ struct Trainer {
     return MeasureQuality(map, matches, Adjacency::kWithDiagonals).quantization_error;
   }
 
-  absl::Status RunPhase(const Phase& phase, int32_t number) {
-    const int64_t steps = StepsOf(phase, order.rows());
-    const PhaseClock clock(phase, steps, result.resolved);
+  void BeginPhase() {
     order.Restart();
     wins.reset();
-    if (phase.decay == RateDecay::kWins) wins.emplace(codebook.units());
-    for (int64_t step = 0; step < steps;) {
-      EpochRecord record{.phase = number, .radius = clock.Radius(step), .rate = clock.Rate(step)};
-      SOM_ASSIGN_OR_RETURN(record.quantization_error, ProbeError());
-      for (const int64_t end = std::min(steps, step + order.rows()); step < end;) {
-        const int64_t count = std::min(end - step, journal.StepsToSnapshot());
-        SOM_RETURN_IF_ERROR(RunSteps(clock, step, step + count));
-        journal.Advance(count);
-        step += count;
-      }
-      if (journal.EndEpoch(record, CeilDiv(steps - step, order.rows()))) break;
+    if (journal.phase().decay == RateDecay::kWins) wins.emplace(codebook.units());
+  }
+
+  // Goes as far as the next end of an epoch, snapshot, checkpoint or stop.
+  absl::Status RunStretch() {
+    const int64_t steps = StepsOf(journal.phase(), order.rows());
+    const PhaseClock clock(journal.phase(), steps, result.resolved);
+    const int64_t first = journal.step() / order.rows() * order.rows();
+    const int64_t end = std::min(steps, first + order.rows());
+    if (journal.step() == 0) BeginPhase();
+    if (journal.step() == first) {
+      SOM_ASSIGN_OR_RETURN(epoch_error, ProbeError());
     }
-    return absl::OkStatus();
+    const bool interrupted =
+        RunSteps(clock, std::min(end - journal.step(), journal.StepsToSnapshot()));
+    if (journal.step() == end) {
+      journal.EndEpoch({.radius = clock.Radius(first),
+                        .quantization_error = epoch_error,
+                        .rate = clock.Rate(first)});
+    }
+    if (interrupted) Save();
+    return CheckStop(stop);
+  }
+
+  void Save() {
+    journal.SaveCheckpoint([&](ContainerWriter& file) {
+      file.Borrow("epoch_error", std::span<const double>(&epoch_error, 1));
+      order.Save(file);
+      if (wins) wins->Save(file);
+    });
+  }
+
+  absl::Status Restore(const ContainerReader& file) {
+    if (journal.finished()) return absl::OkStatus();
+    BeginPhase();
+    codebook.CopyFrom(result.map.codebook);
+    SOM_RETURN_IF_ERROR(RestoreArray(file, "epoch_error", std::span<double>(&epoch_error, 1)));
+    SOM_RETURN_IF_ERROR(order.Restore(file, samples.rows.rows()));
+    return wins && journal.step() > 0 ? wins->Restore(file) : absl::OkStatus();
   }
 };
 
 }  // namespace
 
 absl::Status TrainSequentially(const Samples& samples, const ColumnSummary& summary, Rule& rule,
-                               std::span<const Phase> phases, const ProgressCallback& progress,
-                               const std::stop_token& stop, TrainResult& result) {
+                               Journal& journal, const std::stop_token& stop, TrainResult& result) {
   std::vector<int64_t> rows = RowsThatCount(samples);
   std::erase_if(rows, [&](int64_t row) { return !rule.LearnsFrom(row); });
   if (rows.empty()) return Invalid("there is nothing to train on: no row with values has a label");
-  SOM_ASSIGN_OR_RETURN(Journal journal, Journal::Open(phases, std::ssize(rows), progress, result));
+  // Before the journal restores a checkpoint: the units are held within a box around their start.
   SOM_ASSIGN_OR_RETURN(
       LiveCodebook codebook,
       LiveCodebook::Create(result.map.codebook, result.map.measure, summary, rule.Repels()));
@@ -128,11 +168,15 @@ absl::Status TrainSequentially(const Samples& samples, const ColumnSummary& summ
                   .result = result,
                   .order = {std::move(rows), *result.resolved.order, result.resolved.seed},
                   .codebook = std::move(codebook),
-                  .journal = std::move(journal)};
-  for (int32_t p = 0; p < std::ssize(phases); ++p) {
-    SOM_RETURN_IF_ERROR(trainer.RunPhase(phases[p], p));
+                  .journal = journal};
+  {
+    SOM_ASSIGN_OR_RETURN(const auto checkpoint, journal.Open(trainer.order.rows()));
+    if (checkpoint) SOM_RETURN_IF_ERROR(trainer.Restore(*checkpoint));
   }
-  return absl::OkStatus();
+  absl::Status status;
+  while (status.ok() && !journal.finished()) status = trainer.RunStretch();
+  if (absl::IsCancelled(status)) trainer.Save();
+  return status;
 }
 
 }  // namespace som

@@ -49,19 +49,6 @@ absl::StatusOr<Matrix> GivenCodebook(const Codebook& codebook, FeatureSpace spac
   return Matrix::CopyOf(units->rows);
 }
 
-absl::StatusOr<int64_t> WantedUnits(const TrainOptions& options, const Table& table) {
-  if (options.units) return *options.units;
-  if (!options.units_per_class) {
-    return DefaultUnits(table.rows(), options.scale.value_or(MapScale::kNormal));
-  }
-  const std::vector<std::string> levels = table.AsText(table.ColumnsWith(Role::kLabel)[0]).levels;
-  const int64_t classes = std::ssize(levels) - std::ranges::count(levels, "");
-  const int64_t units = classes * *options.units_per_class;
-  if (1 <= units && units <= kMaxUnits) return units;
-  return Invalid("--units-per-class %d for %d classes gives %d units; a map has from 1 to %d",
-                 *options.units_per_class, classes, units, kMaxUnits);
-}
-
 // Without `variances` it is a chain of exactly so many units.
 GridSize SizeFor(int64_t units, std::span<const double> variances, const GridSpec& spec) {
   if (variances.empty()) return {.rows = 1, .cols = static_cast<int32_t>(units)};
@@ -107,6 +94,19 @@ absl::Status CheckUsable(const Samples& samples, const ColumnSummary& summary, M
 }
 
 }  // namespace
+
+absl::StatusOr<int64_t> WantedUnits(const TrainOptions& options, const Table& table) {
+  if (options.units) return *options.units;
+  if (!options.units_per_class) {
+    return DefaultUnits(table.rows(), options.scale.value_or(MapScale::kNormal));
+  }
+  const std::vector<std::string> levels = table.AsText(table.ColumnsWith(Role::kLabel)[0]).levels;
+  const int64_t classes = std::ssize(levels) - std::ranges::count(levels, "");
+  const int64_t units = classes * *options.units_per_class;
+  if (1 <= units && units <= kMaxUnits) return units;
+  return Invalid("--units-per-class %d for %d classes gives %d units; a map has from 1 to %d",
+                 *options.units_per_class, classes, units, kMaxUnits);
+}
 
 absl::StatusOr<Plan> MakePlan(const TrainOptions& options, const Start& start, int64_t features) {
   if ((options.scale || options.units || options.units_per_class) &&
@@ -180,7 +180,6 @@ absl::StatusOr<Beginning> Begin(const Table& table, const TrainOptions& options,
 
   if (earlier) {
     map.codebook = earlier->codebook;
-    map.radius = earlier->radius;
     map.radius = earlier->radius;
   } else if (const auto* codebook = std::get_if<Codebook>(&start)) {
     SOM_ASSIGN_OR_RETURN(map.codebook, GivenCodebook(*codebook, map.features));

@@ -21,6 +21,9 @@ struct Plan {
 // Refuses a grid, neighbourhood or measure that is impossible or contradicts the start.
 absl::StatusOr<Plan> MakePlan(const TrainOptions& options, const Start& start, int64_t features);
 
+// About how many units a map that is not sized gets.
+absl::StatusOr<int64_t> WantedUnits(const TrainOptions& options, const Table& table);
+
 // A map before its first epoch, and the rows that it learns from.
 struct Beginning {
   Map map;

@@ -3,6 +3,7 @@
 #include "core/analysis/autolabel.h"
 #include "core/search/searcher.h"
 #include "core/train/batch.h"
+#include "core/train/checked_plan.h"
 #include "core/train/choices.h"
 #include "core/train/lvq.h"
 #include "core/train/schedule.h"
@@ -12,48 +13,27 @@
 namespace som {
 namespace {
 
-absl::StatusOr<Plan> PlanFor(const Table& table, const TrainOptions& options, const Start& start) {
-  if (const auto* map = std::get_if<Map>(&start)) {
-    SOM_RETURN_IF_ERROR(MatchColumns(map->features, table).status());
-    return MakePlan(options, start, map->features.dimension());
-  }
-  SOM_ASSIGN_OR_RETURN(const FeatureSpace space, FitFeatureSpace(table, NormalizeMethod::kNone));
-  if (const auto* codebook = std::get_if<Codebook>(&start)) {
-    const absl::Status fits = MatchColumns(space, codebook->vectors).status();
-    if (!fits.ok()) return Invalid("the codebook does not fit: %s", fits.message());
-  }
-  return MakePlan(options, start, space.dimension());
-}
-
-// `options` have their defaults.
-absl::StatusOr<Plan> CheckedPlan(const Table& table, const TrainOptions& options,
-                                 const Start& start) {
-  if (table.rows() == 0) return Invalid("there are no rows to train on");
-  SOM_RETURN_IF_ERROR(CheckChoices(options, start, table));
-  SOM_RETURN_IF_ERROR(CheckSchedule(options));
-  SOM_RETURN_IF_ERROR(CheckRules(table, options.normalize_rules));
-  SOM_RETURN_IF_ERROR(CheckDevice(options.device));
-  SOM_ASSIGN_OR_RETURN(const Plan plan, PlanFor(table, options, start));
-  if (options.algorithm == Algorithm::kBatch && plan.neighborhood.Repels()) {
-    return Invalid(
-        "batch training takes weighted means, and this --neighborhood %s has negative weights; "
-        "use --algorithm sequential",
-        NameOf(plan.neighborhood.kind));
-  }
-  return plan;
-}
-
 absl::StatusOr<std::unique_ptr<Rule>> RuleFor(Algorithm algorithm, const Map& map,
                                               const Table& table) {
   if (algorithm == Algorithm::kLvq) return MakeLvqRule(map, table);
   return algorithm == Algorithm::kNeuralGas ? MakeNeuralGasRule() : MakeKohonenRule(map);
 }
 
-absl::Status Judge(MatrixView rows, const std::stop_token& stop, TrainResult& result) {
+// Finds the matches of the training rows, unless training has.
+absl::Status Judge(const Table& table, Samples samples, const std::stop_token& stop,
+                   TrainResult& result) {
   const Map& map = result.map;
-  SOM_ASSIGN_OR_RETURN(
-      result.matches,
-      Searcher(map.codebook, map.measure).FindNearest(rows, MatchesForQuality(map.grid), stop));
+  SOM_RETURN_IF_ERROR(Validate(map));
+  if (result.matches.rows() == 0) {
+    if (map.measure.metric == Metric::kCosine) {
+      // On the rows as a projection sees them, not on their copies of unit length.
+      samples = {};
+      SOM_ASSIGN_OR_RETURN(samples, ToSamples(map.features, table));
+    }
+    const Searcher searcher(map.codebook, map.measure);
+    SOM_ASSIGN_OR_RETURN(result.matches,
+                         searcher.FindNearest(samples.rows, MatchesForQuality(map.grid), stop));
+  }
   result.quality = MeasureQuality(map, result.matches, Adjacency::kWithDiagonals);
   return absl::OkStatus();
 }
@@ -128,7 +108,7 @@ absl::Status CheckTraining(const Table& table, const TrainOptions& options, cons
 
 absl::StatusOr<TrainResult> Train(const Table& table, const TrainOptions& options,
                                   const Start& start, const ProgressCallback& progress,
-                                  const std::stop_token& stop) {
+                                  const std::stop_token& stop, Checkpoints* checkpoints) {
   TrainResult result{.resolved = WithDefaults(options, start)};
   TrainOptions& resolved = result.resolved;
   SOM_ASSIGN_OR_RETURN(const Plan plan, CheckedPlan(table, resolved, start));
@@ -148,22 +128,18 @@ absl::StatusOr<TrainResult> Train(const Table& table, const TrainOptions& option
     map.radius = phases.back().radius_end;
   }
 
+  Journal journal(phases, progress, checkpoints, result);
   if (algorithm == Algorithm::kBatch) {
-    SOM_RETURN_IF_ERROR(TrainBatch(samples, beginning.summary, phases, progress, stop, result));
+    SOM_RETURN_IF_ERROR(TrainBatch(samples, beginning.summary, journal, stop, result));
   } else {
     SOM_ASSIGN_OR_RETURN(const std::unique_ptr<Rule> rule, RuleFor(algorithm, map, table));
     SOM_RETURN_IF_ERROR(
-        TrainSequentially(samples, beginning.summary, *rule, phases, progress, stop, result));
+        TrainSequentially(samples, beginning.summary, *rule, journal, stop, result));
   }
-  SOM_RETURN_IF_ERROR(Validate(map));
+  const absl::Status judged = Judge(table, std::move(beginning.samples), stop, result);
+  if (absl::IsCancelled(judged)) journal.SaveCheckpoint();
+  SOM_RETURN_IF_ERROR(judged);
 
-  if (map.measure.metric == Metric::kCosine) {
-    // On the rows as a projection sees them, not on their copies of unit length.
-    SOM_ASSIGN_OR_RETURN(const Samples unscaled, ToSamples(map.features, table));
-    SOM_RETURN_IF_ERROR(Judge(unscaled.rows, stop, result));
-  } else if (algorithm != Algorithm::kBatch) {
-    SOM_RETURN_IF_ERROR(Judge(samples.rows, stop, result));
-  }
   AddNotes(beginning.summary, result);
   resolved.snapshots.resize(map.snapshots.size());
   if (algorithm != Algorithm::kLvq) map.labels = Calibrate(table, result.matches, map.grid.units());

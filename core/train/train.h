@@ -12,6 +12,7 @@
 #include "core/base/status.h"
 #include "core/data/table.h"
 #include "core/map/map.h"
+#include "core/train/checkpoints.h"
 #include "core/train/options.h"
 
 namespace som {
@@ -28,9 +29,11 @@ struct EpochRecord {
   std::optional<double> rate;    // In the epoch's first step. Batch training has none.
   std::optional<double> change;  // The most that any value moved. Measured if there is a tolerance.
   int64_t steps = 0;             // Since training began, by the end of the epoch.
+
+  bool operator==(const EpochRecord&) const = default;
 };
 
-// Called after each epoch, on the thread that called Train.
+// Called after each epoch, and on going on from a checkpoint, on the thread that called Train.
 using ProgressCallback =
     std::function<void(int64_t epochs_done, int64_t epochs_total, const EpochRecord& record)>;
 
@@ -51,10 +54,12 @@ void RecordMap(const Map& map, TrainOptions& options);
 // Finds most bad options without reading the table's values, so it is quick. Train calls it too.
 absl::Status CheckTraining(const Table& table, const TrainOptions& options, const Start& start);
 
-// The same table, options and start give the same bytes at any thread count.
+// The same table, options and start give the same bytes at any thread count, and however often
+// the training is stopped and goes on from its `checkpoints`.
 absl::StatusOr<TrainResult> Train(const Table& table, const TrainOptions& options,
                                   const Start& start = {}, const ProgressCallback& progress = {},
-                                  const std::stop_token& stop = {});
+                                  const std::stop_token& stop = {},
+                                  Checkpoints* checkpoints = nullptr);
 
 // A map with exactly these prototypes and no normalisation. Of `options`, it takes the grid, the
 // neighbourhood, the metric and the mask, which win over what the codebook's file says.

@@ -65,14 +65,15 @@ Updater::Updater(const Map& map, const SumsFormat& format, const ColumnSummary& 
   for (const double scale : format.value_scales) unscale_.push_back(format.weight_scale / scale);
 }
 
-bool Updater::Update(const UnitSums& sums, double radius, const std::stop_token& stop,
-                     Matrix& codebook) {
+absl::StatusOr<bool> Updater::Update(const UnitSums& sums, double radius,
+                                     const std::stop_token& stop, Matrix& codebook) {
   const int64_t block = CeilDiv(1 << 14, sums.cols());
   ParallelFor(sums.rows(), block, [&](int64_t begin, int64_t end) {
     HWY_DYNAMIC_DISPATCH(ToDoubles)
     (sums.view().Slice(begin, end), smoother_.values().Slice(begin, end));
   });
   smoother_.Smooth(radius, stop);
+  SOM_RETURN_IF_ERROR(CheckStop(stop));
   std::atomic<bool> changed = false;
   ParallelFor(sums.rows(), block, [&](int64_t begin, int64_t end) {
     const auto divide = HWY_DYNAMIC_DISPATCH(Divide);
@@ -81,7 +82,7 @@ bool Updater::Update(const UnitSums& sums, double radius, const std::stop_token&
       changed = true;
     }
   });
-  return changed;
+  return changed.load();
 }
 
 }  // namespace som

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/base/matrix.h"
+#include "core/base/status.h"
 #include "core/map/map.h"
 #include "core/map/smoother.h"
 #include "core/math/column_summary.h"
@@ -17,8 +18,10 @@ class Updater {
  public:
   Updater(const Map& map, const SumsFormat& format, const ColumnSummary& summary);
 
-  // Returns whether any value changed. A value that no row reaches stays as it is.
-  bool Update(const UnitSums& sums, double radius, const std::stop_token& stop, Matrix& codebook);
+  // Returns whether any value changed. A value that no row reaches stays as it is, and
+  // all do if it is stopped.
+  absl::StatusOr<bool> Update(const UnitSums& sums, double radius, const std::stop_token& stop,
+                              Matrix& codebook);
 
  private:
   const SumsFormat& format_;
