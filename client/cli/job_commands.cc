@@ -20,8 +20,11 @@ void DeclareCall(const Command& command, JobCall call) {
 }
 
 void DeclareWatch(const Command& command) {
-  command.Run(
-      [&job = AddJob(command)](const Session& session) { return FollowJob(session, job.id()); });
+  command.Run([&job = AddJob(command)](const Session& session) {
+    // A server that is not there to begin with is not waited for.
+    SOM_RETURN_IF_ERROR(session.client.GetJob(job.id()).status());
+    return FollowJob(session, job.id());
+  });
 }
 
 }  // namespace
@@ -34,8 +37,9 @@ void AddJobCommands(const Command& som) {
   DeclareCall(job.Subcommand("show", "Describe a job"), &client::Client::GetJob);
   DeclareWatch(
       job.Subcommand("watch", "Wait for a job and show its map; Ctrl-C leaves it running"));
-  DeclareCall(job.Subcommand("cancel", "Stop a job"), &client::Client::CancelJob);
-  DeclareCall(job.Subcommand("resume", "Queue a cancelled or failed job again"),
+  DeclareCall(job.Subcommand("cancel", "Stop a job, and keep its checkpoint"),
+              &client::Client::CancelJob);
+  DeclareCall(job.Subcommand("resume", "Go on with a cancelled or failed job"),
               &client::Client::ResumeJob);
   job.Examples({"som job watch $(som train big.npy --detach)"});
 }

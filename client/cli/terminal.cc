@@ -28,7 +28,13 @@ int WidthOf(int terminal) {
 
 std::string ProgressLine(const v1::Job& job) {
   const v1::Progress& progress = job.progress();
-  if (job.state() == v1::JOB_STATE_QUEUED) return absl::StrFormat("job %d is queued", job.id());
+  if (job.state() == v1::JOB_STATE_QUEUED) {
+    return absl::StrFormat("job %d is queued%s%s", job.id(), job.wait_reason().empty() ? "" : ": ",
+                           job.wait_reason());
+  }
+  if (job.trials_size() < progress.trials_total()) {
+    return absl::StrFormat("trial %d/%d", job.trials_size() + 1, progress.trials_total());
+  }
   if (progress.epochs_total() == 0) return absl::StrFormat("job %d is starting", job.id());
   const int filled = kBarWidth * progress.epochs_done() / progress.epochs_total();
   return absl::StrFormat(

@@ -1,3 +1,5 @@
+#include "client/cli/train_command.h"
+
 #include "absl/strings/str_split.h"
 #include "client/cli/fields.h"
 #include "client/cli/interrupt.h"
@@ -87,8 +89,7 @@ void AddSchedule(const Command& command, v1::TrainOptions& options) {
 
 }  // namespace
 
-void AddTrainCommand(const Command& som) {
-  const Command command = som.Subcommand("train", "Train a map, or a new revision of one");
+v1::JobSpec& DeclareTraining(const Command& command) {
   auto& arguments = command.Keep<TrainArguments>();
   v1::TrainOptions& options = *arguments.spec.mutable_options();
   command.Field({"--map", "NAME", "The map's name (default: after the source)"}, arguments.spec,
@@ -120,16 +121,22 @@ void AddTrainCommand(const Command& som) {
   AddSchedule(command.Under("Schedule"), options);
 
   AddSource(command, arguments.rows);
+  command.Run([&arguments](const Session& session) {
+    return arguments.rows.Use(
+        [&](const client::Source& rows) { return Train(session, arguments, rows); });
+  });
+  return arguments.spec;
+}
+
+void AddTrainCommand(const Command& som) {
+  const Command command = som.Subcommand("train", "Train a map, or a new revision of one");
+  DeclareTraining(command);
   command.Examples(
       {"som train iris.csv",
        "som train cells.npy --map cells --size 30x40 --shape toroid --training long",
        "som train sales.csv --id customer --ignore year --detach",
        "som train xy.csv --size 1x65 --algorithm sequential --phase 25000steps:30:0:0.5",
        "som train today.csv --map plant --init-from plant --phase 10:1:1"});
-  command.Run([&arguments](const Session& session) {
-    return arguments.rows.Use(
-        [&](const client::Source& rows) { return Train(session, arguments, rows); });
-  });
 }
 
 }  // namespace som::cli

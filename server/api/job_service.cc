@@ -26,6 +26,11 @@ absl::StatusOr<Submission> ReceiveSubmission(Store& store, const v1::CreateJobRe
   return submission;
 }
 
+bool Differs(const v1::Job& a, const v1::Job& b) {
+  return a.state() != b.state() || a.progress().epochs_done() != b.progress().epochs_done() ||
+         a.trials_size() != b.trials_size() || a.wait_reason() != b.wait_reason();
+}
+
 class JobService final : public v1::JobService::Service {
  public:
   JobService(Store& store, Scheduler& scheduler) : store_(store), scheduler_(scheduler) {}
@@ -37,6 +42,7 @@ class JobService final : public v1::JobService::Service {
       SOM_ASSIGN_OR_RETURN(const v1::CreateJobRequest request, Next(*reader));
       SOM_ASSIGN_OR_RETURN(const auto earlier, store_.jobs.MadeBy(request.request_id()));
       if (earlier) return scheduler_.Get(*earlier);
+      SOM_RETURN_IF_ERROR(scheduler_.CheckRoom());
       SOM_ASSIGN_OR_RETURN(const Submission submission,
                            ReceiveSubmission(store_, request, *reader));
       SOM_RETURN_IF_ERROR(CheckWanted(*context));
@@ -61,8 +67,7 @@ class JobService final : public v1::JobService::Service {
       while (!HasEnded(job)) {
         SOM_RETURN_IF_ERROR(CheckWanted(*context));
         SOM_ASSIGN_OR_RETURN(const v1::Job now, scheduler_.Await(job.id(), kWatchInterval));
-        if (now.state() != job.state() ||
-            now.progress().epochs_done() != job.progress().epochs_done()) {
+        if (Differs(now, job)) {
           SOM_RETURN_IF_ERROR(Send(*writer, job = now));
         }
       }

@@ -2,16 +2,19 @@
 
 #include <utility>
 
-#include "core/base/parallel.h"
+#include "absl/cleanup/cleanup.h"
 #include "proto/conventions.h"
 #include "server/convert/summaries.h"
-#include "server/guard.h"
+#include "server/jobs/job_run.h"
+#include "server/jobs/transitions.h"
 #include "server/log.h"
 
+// What callers ask of the scheduler. scheduler_runs.cc starts the jobs and sees them end.
 namespace som::server {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+// For which Cancel waits, so that the checkpoint is usually there when it returns.
+constexpr std::chrono::milliseconds kTimeToStop{500};
 
 absl::Status WrongState(const v1::Job& job, const char* action) {
   return absl::FailedPreconditionError(absl::StrFormat("job %d has %s, so it cannot be %s",
@@ -20,53 +23,99 @@ absl::Status WrongState(const v1::Job& job, const char* action) {
 
 }  // namespace
 
-bool HasEnded(const v1::Job& job) {
-  return job.state() != v1::JOB_STATE_QUEUED && job.state() != v1::JOB_STATE_RUNNING;
-}
-
-absl::StatusOr<std::unique_ptr<Scheduler>> Scheduler::Start(Store& store, int threads) {
+absl::StatusOr<std::unique_ptr<Scheduler>> Scheduler::Start(Store& store,
+                                                            const SchedulerOptions& options) {
   SOM_ASSIGN_OR_RETURN(const std::vector<int64_t> unfinished, store.jobs.Unfinished());
-  std::unique_ptr<Scheduler> scheduler(new Scheduler(store, threads));
-  scheduler->queue_.insert(unfinished.begin(), unfinished.end());
-  scheduler->worker_ = std::jthread(
-      [self = scheduler.get()](const std::stop_token& shutdown) { self->Work(shutdown); });
+  std::unique_ptr<Scheduler> scheduler(new Scheduler(store, options));
+  const std::lock_guard lock(scheduler->mutex_);
+  for (const int64_t id : unfinished) {
+    const absl::StatusOr<JobRecord> record = store.jobs.Get(id);
+    if (record.ok()) {
+      scheduler->Enqueue(*record);
+    } else {
+      LogError("the job cannot be read", {{"job", id}, {"error", record.status().ToString()}});
+    }
+  }
+  scheduler->Dispatch();
   return scheduler;
 }
 
-absl::StatusOr<v1::Job> Scheduler::Submit(const Submission& submission) {
-  SOM_ASSIGN_OR_RETURN(const int64_t id, RecordJob(store_, submission));
+Scheduler::~Scheduler() {
+  std::unique_lock lock(mutex_);
+  closing_ = true;
+  for (const auto& [id, running] : running_) running.run->Stop();
+  changed_.wait(lock, [&] { return running_.empty(); });
+}
+
+absl::Status Scheduler::CheckRoom() {
   const std::lock_guard lock(mutex_);
-  SOM_ASSIGN_OR_RETURN(v1::Job job, View(id));
-  if (job.state() == v1::JOB_STATE_QUEUED) queue_.insert(id);
-  changed_.notify_all();
-  return job;
+  return CheckRoomLocked();
+}
+
+absl::Status Scheduler::CheckRoomLocked() const {
+  if (queue_.waiting() + arriving_ < options_.max_queued) return absl::OkStatus();
+  return absl::ResourceExhaustedError(absl::StrFormat(
+      "the queue is full, at %d jobs; try later, cancel some, or give somd a higher "
+      "--max-queued-jobs",
+      options_.max_queued));
+}
+
+absl::StatusOr<v1::Job> Scheduler::Submit(const Submission& submission) {
+  SOM_ASSIGN_OR_RETURN(JobRecord record, PlanJob(store_, submission, options_.threads));
+  std::unique_lock lock(mutex_);
+  SOM_RETURN_IF_ERROR(queue_.CheckFits(record.job.cost().memory_bytes()));
+  SOM_RETURN_IF_ERROR(CheckRoomLocked());
+  int64_t id = 0;
+  {
+    ++arriving_;
+    lock.unlock();
+    const absl::Cleanup arrived = [&] {
+      lock.lock();
+      --arriving_;
+    };
+    SOM_ASSIGN_OR_RETURN(id, RecordJob(store_, submission, std::move(record)));
+  }
+  SOM_ASSIGN_OR_RETURN(record, store_.jobs.Get(id));
+  if (!HasEnded(record.job) && !RunOf(id) && !queue_.IsWaiting(id) && !unrecorded_.contains(id)) {
+    LogInfo("job queued", {{"job", id}, {"map", record.job.spec().map()}});
+    Enqueue(record);
+  }
+  Overlay(record.job);
+  Dispatch();
+  return std::move(record.job);
 }
 
 absl::StatusOr<v1::Job> Scheduler::Cancel(int64_t id) {
   std::unique_lock lock(mutex_);
-  if (IsRunning(id)) {
-    std::stop_source stop = running_->stop;
-    stop.request_stop();
-    changed_.wait(lock, [&] { return !running_ || running_->stop != stop; });
+  SOM_ASSIGN_OR_RETURN(v1::Job job, View(id));
+  if (job.state() == v1::JOB_STATE_CANCELLED) return job;
+  if (HasEnded(job) && !unrecorded_.contains(id)) return WrongState(job, "cancelled");
+  SOM_RETURN_IF_ERROR(RecordStop(store_, job, absl::CancelledError()));
+  unrecorded_.erase(id);
+  queue_.Withdraw(id);
+  if (JobRun* run = RunOf(id)) {
+    running_[id].cancelled = true;
+    run->Stop();
   }
-  SOM_ASSIGN_OR_RETURN(JobRecord record, store_.jobs.Get(id));
-  if (!HasEnded(record.job) && !IsRunning(id)) {
-    SOM_RETURN_IF_ERROR(RecordStop(store_, std::move(record), absl::CancelledError()));
-    queue_.erase(id);
-    changed_.notify_all();
-  } else if (record.job.outcome_case() != v1::Job::OUTCOME_NOT_SET) {
-    return WrongState(record.job, "cancelled");
-  }
-  return View(id);
+  SOM_ASSIGN_OR_RETURN(job, View(id));
+  Ended(id, v1::JOB_STATE_CANCELLED);
+  Dispatch();
+  changed_.wait_for(lock, kTimeToStop, [&] { return !running_.contains(id); });
+  return job;
 }
 
 absl::StatusOr<v1::Job> Scheduler::Resume(int64_t id) {
   const std::lock_guard lock(mutex_);
-  SOM_ASSIGN_OR_RETURN(JobRecord record, store_.jobs.Get(id));
-  if (record.job.has_result()) return WrongState(record.job, "resumed");
-  if (HasEnded(record.job)) SOM_RETURN_IF_ERROR(RecordResumption(store_, std::move(record)));
-  if (!IsRunning(id)) queue_.insert(id);
-  changed_.notify_all();
+  SOM_ASSIGN_OR_RETURN(v1::Job job, View(id));
+  if (job.has_result()) return WrongState(job, "resumed");
+  if (!HasEnded(job)) return job;
+  SOM_RETURN_IF_ERROR(queue_.CheckFits(job.cost().memory_bytes()));
+  SOM_RETURN_IF_ERROR(CheckRoomLocked());
+  SOM_RETURN_IF_ERROR(RecordResumption(store_, id));
+  unrecorded_.erase(id);
+  SOM_ASSIGN_OR_RETURN(const JobRecord record, store_.jobs.Get(id));
+  Enqueue(record);
+  Dispatch();
   return View(id);
 }
 
@@ -77,105 +126,57 @@ absl::StatusOr<v1::Job> Scheduler::Get(int64_t id) {
 
 absl::StatusOr<v1::Job> Scheduler::Await(int64_t id, std::chrono::milliseconds patience) {
   std::unique_lock lock(mutex_);
-  const bool settled =
-      changed_.wait_for(lock, patience, [&] { return !IsRunning(id) && !queue_.contains(id); });
-  SOM_ASSIGN_OR_RETURN(v1::Job job, View(id));
-  if (settled && !HasEnded(job)) {
-    return absl::UnavailableError(absl::StrFormat(
-        "the server could not record how job %1$d ended; see its log, then `som job resume %1$d`",
-        id));
-  }
-  return job;
+  changed_.wait_for(lock, patience, [&] { return !RunOf(id) && !queue_.IsWaiting(id); });
+  return View(id);
 }
 
 absl::StatusOr<v1::ListJobsResponse> Scheduler::List(const v1::ListJobsRequest& request) {
   const std::lock_guard lock(mutex_);
   SOM_ASSIGN_OR_RETURN(v1::ListJobsResponse page, store_.jobs.List(request));
-  for (v1::Job& job : *page.mutable_jobs()) {
-    if (IsRunning(job.id())) job = running_->job;
-    Abridge(*job.mutable_spec()->mutable_options());
-  }
+  for (v1::Job& job : *page.mutable_jobs()) Overlay(job);
   return page;
 }
 
-int64_t Scheduler::CountUnfinished() {
+JobCounts Scheduler::Count() {
   const std::lock_guard lock(mutex_);
-  return std::ssize(queue_) + (running_ ? 1 : 0);
+  JobCounts counts = past_;
+  counts.queued = queue_.waiting();
+  counts.memory_reserved = queue_.memory_reserved();
+  for (const auto& [id, running] : running_) {
+    counts.running += running.cancelled ? 0 : 1;
+    counts.rows_trained += running.run->rows_trained();
+  }
+  return counts;
 }
 
-absl::StatusOr<v1::Job> Scheduler::View(int64_t id) {
+int64_t Scheduler::CountUnfinished() {
+  const JobCounts counts = Count();
+  return counts.queued + counts.running;
+}
+
+JobRun* Scheduler::RunOf(int64_t id) const {
+  const auto found = running_.find(id);
+  return found == running_.end() || found->second.cancelled ? nullptr : found->second.run.get();
+}
+
+// Adds what the store does not know.
+void Scheduler::Overlay(v1::Job& job) const {
+  if (const JobRun* run = RunOf(job.id())) job = run->job();
+  if (const auto cause = unrecorded_.find(job.id()); cause != unrecorded_.end()) {
+    MarkStopped(cause->second, job);
+  }
+  job.set_wait_reason(queue_.WaitReason(job.id()));
+  Abridge(*job.mutable_spec()->mutable_options());
+}
+
+absl::StatusOr<v1::Job> Scheduler::View(int64_t id) const {
   JobRecord record;
-  if (IsRunning(id)) {
-    record.job = running_->job;
-  } else {
+  record.job.set_id(id);
+  if (RunOf(id) == nullptr) {
     SOM_ASSIGN_OR_RETURN(record, store_.jobs.Get(id));
   }
-  Abridge(*record.job.mutable_spec()->mutable_options());
+  Overlay(record.job);
   return std::move(record.job);
-}
-
-void Scheduler::Work(const std::stop_token& shutdown) {
-  std::unique_lock lock(mutex_);
-  while (changed_.wait(lock, shutdown, [&] { return !queue_.empty(); }) &&
-         !shutdown.stop_requested()) {
-    const int64_t id = queue_.extract(queue_.begin()).value();
-    const absl::Status recorded = Guard([&]() -> absl::Status {
-      SOM_ASSIGN_OR_RETURN(JobRecord record, store_.jobs.Get(id));
-      return Run(std::move(record), lock, shutdown);
-    });
-    if (!recorded.ok()) LogError(absl::StrFormat("job %d: %s", id, recorded.message()));
-    running_.reset();
-    changed_.notify_all();
-  }
-}
-
-// Lets go of the lock while it trains. An error means that the job's end could not be recorded.
-absl::Status Scheduler::Run(JobRecord record, std::unique_lock<std::mutex>& lock,
-                            const std::stop_token& shutdown) {
-  const int64_t id = record.job.id();
-  record.job.set_state(v1::JOB_STATE_RUNNING);
-  *record.job.mutable_start_time() = Now();
-  std::stop_source stop = running_.emplace(Running{.job = record.job}).stop;
-  const std::stop_callback stop_on_shutdown(shutdown, [&] { stop.request_stop(); });
-
-  lock.unlock();
-  absl::StatusOr<StagedRevision> revision = Guard([&] {
-    LogInfo(absl::StrFormat("job %d: training %s on %s", id, record.job.spec().map(),
-                            record.job.dataset()));
-    absl::StatusOr<StagedRevision> result;
-    RunWithThreads(threads_,
-                   [&] { result = RunJob(store_, record, TrackProgress(), stop.get_token()); });
-    return result;
-  });
-  lock.lock();
-
-  record.job = running_->job;
-  record.job.mutable_progress()->clear_seconds_left();
-  const absl::Status outcome =
-      revision.ok() ? RecordSuccess(store_, record, *revision) : revision.status();
-  LogInfo(absl::StrFormat("job %d: %s", id, outcome.ToString()));
-  if (outcome.ok() || (absl::IsCancelled(outcome) && shutdown.stop_requested())) {
-    return absl::OkStatus();
-  }
-  return RecordStop(store_, std::move(record), outcome);
-}
-
-ProgressCallback Scheduler::TrackProgress() {
-  // The clock starts after the first epoch, so that initialisation does not skew the estimate.
-  return [this, first = Clock::time_point()](int64_t done, int64_t total,
-                                             const EpochRecord& epoch) mutable {
-    const std::lock_guard lock(mutex_);
-    v1::Progress& progress = *running_->job.mutable_progress();
-    progress.set_epochs_done(done);
-    progress.set_epochs_total(total);
-    *progress.mutable_last_epoch() = ToApi(epoch);
-    if (done == 1) {
-      first = Clock::now();
-    } else {
-      const std::chrono::duration<double> spent = Clock::now() - first;
-      progress.set_seconds_left(spent.count() / (done - 1) * (total - done));
-    }
-  };
 }
 
 }  // namespace som::server

@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include "absl/cleanup/cleanup.h"
+#include "server/store/file.h"
 
 namespace som::server {
 namespace {
@@ -37,7 +38,6 @@ Database::Row ReadRow(sqlite3_stmt* statement) {
 
 absl::StatusCode CodeFor(int result) {
   switch (result) {
-    case SQLITE_FULL:
     case SQLITE_NOMEM:
       return absl::StatusCode::kResourceExhausted;
     case SQLITE_CORRUPT:
@@ -63,7 +63,8 @@ Database::~Database() {
 
 absl::Status Database::Check(int result) const {
   if (result == SQLITE_OK || result == SQLITE_DONE) return absl::OkStatus();
-  return {CodeFor(result), absl::StrFormat("the catalogue: %s", sqlite3_errmsg(connection_))};
+  const std::string message = absl::StrFormat("the catalogue: %s", sqlite3_errmsg(connection_));
+  return result == SQLITE_FULL ? DiskFull(message) : absl::Status(CodeFor(result), message);
 }
 
 absl::Status Database::RunScript(const std::string& sql) {
@@ -107,6 +108,14 @@ absl::Status Database::Transact(absl::FunctionRef<absl::Status()> work) {
   SOM_RETURN_IF_ERROR(Run("COMMIT"));
   std::move(roll_back).Cancel();
   return absl::OkStatus();
+}
+
+absl::StatusOr<Bytes> Database::Snapshot() {
+  const std::lock_guard lock(mutex_);
+  sqlite3_int64 size = 0;
+  const std::shared_ptr<void> image(sqlite3_serialize(connection_, "main", &size, 0), sqlite3_free);
+  if (!image) return absl::ResourceExhaustedError("the catalogue cannot be copied into memory");
+  return Bytes{{static_cast<const char*>(image.get()), static_cast<size_t>(size)}, image};
 }
 
 }  // namespace som::server

@@ -12,6 +12,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "core/base/status.h"
+#include "core/io/bytes.h"
 #include "google/protobuf/message_lite.h"
 
 struct sqlite3;
@@ -46,6 +47,9 @@ class Database {
   // Commits all that `work` does, or on an error none of it. Other threads wait meanwhile.
   // Within another transaction, it becomes part of that one.
   absl::Status Transact(absl::FunctionRef<absl::Status()> work);
+
+  // The whole database, as the content of one file.
+  absl::StatusOr<Bytes> Snapshot();
 
  private:
   Database() = default;

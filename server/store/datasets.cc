@@ -19,10 +19,14 @@ absl::StatusOr<v1::Dataset> Datasets::Add(const std::string& name, const Table& 
     return Insert(staged, request_id);
   }));
   if (earlier) return *earlier;
-  staged.blob->Keep();
-  // Most datasets are used at once, and this spares that first job the checksum.
-  Load(staged.blob->name()).IgnoreError();
+  Adopt(*staged.blob);
   return staged.summary;
+}
+
+void Datasets::Adopt(NewBlob& blob) {
+  blob.Keep();
+  // Most datasets are used at once, and this spares that first job the checksum.
+  Load(blob.name()).IgnoreError();
 }
 
 absl::Status Datasets::CheckNew(const std::string& name, const std::string& request_id) {
@@ -113,7 +117,7 @@ absl::StatusOr<Table> Datasets::Open(const std::string& name) {
 absl::Status Datasets::Delete(const std::string& name) {
   Database& catalog = folder_.catalog();
   StoredDataset dataset;
-  SOM_RETURN_IF_ERROR(catalog.Transact([&]() -> absl::Status {
+  SOM_RETURN_IF_ERROR(folder_.TransactOnReserve([&]() -> absl::Status {
     SOM_ASSIGN_OR_RETURN(dataset, Get(name));
     SOM_ASSIGN_OR_RETURN(
         const auto jobs,
@@ -133,6 +137,7 @@ absl::Status Datasets::Delete(const std::string& name) {
 void Datasets::Release(const std::string& blob) {
   verified_.Drop(blob);
   folder_.Release(blob);
+  folder_.ReleaseCheckpointsWithout(blob);
 }
 
 }  // namespace som::server

@@ -30,12 +30,15 @@ class Datasets {
   // A repeat of `request_id` gives the dataset that it made before.
   absl::StatusOr<v1::Dataset> Add(const std::string& name, const Table& table,
                                   const std::string& request_id);
+  absl::StatusOr<std::optional<v1::Dataset>> MadeBy(const std::string& request_id);
   // Whether Add would accept the name, for a refusal before the upload.
   absl::Status CheckNew(const std::string& name, const std::string& request_id);
 
-  // Add in two steps, so that the second can be part of a larger transaction.
+  // Add in steps, so that Insert can be part of a larger transaction.
   absl::StatusOr<StagedDataset> Stage(const Table& table);
   absl::Status Insert(const StagedDataset& staged, const std::string& request_id);
+  // After the commit.
+  void Adopt(NewBlob& blob);
 
   absl::StatusOr<StoredDataset> Get(const std::string& name);
   absl::StatusOr<v1::ListDatasetsResponse> List(const v1::ListDatasetsRequest& request);
@@ -49,7 +52,6 @@ class Datasets {
   void Release(const std::string& blob);
 
  private:
-  absl::StatusOr<std::optional<v1::Dataset>> MadeBy(const std::string& request_id);
   absl::StatusOr<Cache<Table>::Handle> Load(const std::string& blob);
 
   Folder& folder_;

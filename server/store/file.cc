@@ -14,11 +14,17 @@ absl::Status Failure(const char* action, const std::filesystem::path& path) {
   const int cause = errno;
   const absl::Status status =
       absl::ErrnoToStatus(cause, absl::StrFormat("the server cannot %s %s", action, path.string()));
+  if (cause == ENOSPC || cause == EDQUOT || cause == EFBIG) return DiskFull(status.message());
   // Any other code would blame the caller's request for the server's disk.
   return absl::IsResourceExhausted(status) ? status : absl::InternalError(status.message());
 }
 
 }  // namespace
+
+absl::Status DiskFull(absl::string_view cause) {
+  return absl::ResourceExhaustedError(absl::StrFormat(
+      "the server's disk is full; remove datasets or maps, or give it more room (%s)", cause));
+}
 
 absl::StatusOr<File> File::Open(const std::filesystem::path& path, int flags) {
   const int descriptor = open(path.c_str(), flags | O_CLOEXEC, 0600);
@@ -49,6 +55,11 @@ absl::Status File::Append(std::string_view bytes) {
     bytes.remove_prefix(written);
   }
   return absl::OkStatus();
+}
+
+absl::Status File::Allocate(int64_t bytes) {
+  errno = posix_fallocate(descriptor_, 0, bytes);
+  return errno == 0 ? absl::OkStatus() : Failure("write", path_);
 }
 
 absl::Status File::Sync() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string_view>
 
@@ -18,6 +19,8 @@ class File {
   ~File();
 
   absl::Status Append(std::string_view bytes);
+  // Takes the disk space for a file of this size.
+  absl::Status Allocate(int64_t bytes);
   absl::Status Sync();
   // Takes the exclusive flock, until the file is closed. False if someone else holds a lock.
   bool TryLock();
@@ -28,6 +31,8 @@ class File {
   int descriptor_;
   std::filesystem::path path_;
 };
+
+absl::Status DiskFull(absl::string_view cause);
 
 absl::Status SyncFolder(const std::filesystem::path& folder);
 

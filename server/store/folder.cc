@@ -1,6 +1,7 @@
 #include "server/store/folder.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <utility>
 
@@ -8,6 +9,7 @@ namespace som::server {
 namespace {
 
 constexpr int64_t kFormat = 1;
+constexpr int64_t kReserveBytes = 1 << 20;
 
 // A `summary` is the API's message for that resource. An absent request id or blob is ''.
 constexpr std::string_view kSchema = R"(
@@ -29,14 +31,24 @@ constexpr std::string_view kSchema = R"(
     map TEXT NOT NULL, tag TEXT NOT NULL, number INTEGER NOT NULL, PRIMARY KEY (map, tag),
     FOREIGN KEY (map, number) REFERENCES revisions ON DELETE CASCADE);
 
+  -- `ended` is in microseconds since 1970, and 0 while the job is unfinished.
   CREATE TABLE jobs (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, state TEXT NOT NULL, request_id TEXT NOT NULL,
-    dataset_blob TEXT NOT NULL, uploaded INTEGER NOT NULL, start_blob TEXT NOT NULL,
-    start_grid BLOB NOT NULL, summary BLOB NOT NULL);
+    id INTEGER PRIMARY KEY AUTOINCREMENT, request_id TEXT NOT NULL, dataset_blob TEXT NOT NULL,
+    uploaded INTEGER NOT NULL, state TEXT NOT NULL DEFAULT '', ended INTEGER NOT NULL DEFAULT 0,
+    crashes INTEGER NOT NULL DEFAULT 0, start_blob TEXT NOT NULL DEFAULT '',
+    checkpoint_blob TEXT NOT NULL DEFAULT '', start_grid BLOB NOT NULL,
+    summary BLOB NOT NULL DEFAULT '');
+  CREATE INDEX jobs_by_end ON jobs (ended);
+  CREATE INDEX jobs_by_checkpoint ON jobs (checkpoint_blob);
   CREATE INDEX jobs_by_state ON jobs (state);
   CREATE INDEX jobs_by_request ON jobs (request_id);
   CREATE INDEX jobs_by_dataset ON jobs (dataset_blob);
   CREATE INDEX jobs_by_start ON jobs (start_blob);
+
+  -- Any other blob is swept out.
+  CREATE VIEW blobs_in_use (blob) AS
+    SELECT blob FROM datasets UNION ALL SELECT blob FROM revisions
+    UNION ALL SELECT start_blob FROM jobs UNION ALL SELECT checkpoint_blob FROM jobs;
 )";
 
 absl::Status MakeFolder(const std::filesystem::path& path) {
@@ -87,22 +99,71 @@ absl::StatusOr<std::unique_ptr<Folder>> Folder::Open(const std::filesystem::path
   SOM_RETURN_IF_ERROR(Prepare(*catalog, blobs, full_path));
   SOM_RETURN_IF_ERROR(MakeFolder(path / "blobs"));
 
-  std::unique_ptr<Folder> folder(new Folder(std::move(lock), blobs, std::move(catalog)));
+  std::unique_ptr<Folder> folder(new Folder(path, std::move(lock), std::move(catalog)));
   for (const std::string& blob : blobs.List()) folder->Release(blob);
+  folder->FillReserve();
   return folder;
 }
 
-Folder::Folder(File lock, Blobs blobs, std::unique_ptr<Database> catalog)
-    : lock_(std::move(lock)), blobs_(std::move(blobs)), catalog_(std::move(catalog)) {}
+Folder::Folder(const std::filesystem::path& path, File lock, std::unique_ptr<Database> catalog)
+    : reserve_(path / "reserve"),
+      lock_(std::move(lock)),
+      blobs_(path / "blobs"),
+      catalog_(std::move(catalog)) {}
+
+absl::Status Folder::TransactOnReserve(absl::FunctionRef<absl::Status()> work) {
+  absl::Status status = catalog_->Transact(work);
+  if (!absl::IsResourceExhausted(status) || unlink(reserve_.c_str()) != 0) return status;
+  return catalog_->Transact(work);
+}
+
+// On a disk that is still full there is none, until a later try.
+void Folder::FillReserve() const {
+  absl::StatusOr<File> file = File::Open(reserve_, O_WRONLY | O_CREAT | O_EXCL);
+  if (file.ok() && !file->Allocate(kReserveBytes).ok()) unlink(reserve_.c_str());
+}
 
 void Folder::Release(const std::string& blob) {
   if (blob.empty()) return;
-  const absl::StatusOr<int64_t> in_use = catalog_->Number(
-      "SELECT EXISTS (SELECT 1 FROM datasets WHERE blob = ?1)"
-      " OR EXISTS (SELECT 1 FROM revisions WHERE blob = ?1)"
-      " OR EXISTS (SELECT 1 FROM jobs WHERE start_blob = ?1)",
-      {blob});
-  if (in_use.ok() && *in_use == 0) blobs_.Remove(blob);
+  const absl::StatusOr<int64_t> in_use =
+      catalog_->Number("SELECT EXISTS (SELECT 1 FROM blobs_in_use WHERE blob = ?)", {blob});
+  if (!in_use.ok() || *in_use != 0) return;
+  {
+    const std::lock_guard lock(mutex_);
+    if (holds_ > 0) return held_back_.push_back(blob);
+  }
+  blobs_.Remove(blob);
+  FillReserve();
+}
+
+void Folder::ReleaseCheckpointsWithout(const std::string& dataset_blob) {
+  std::vector<Database::Row> rows;
+  const absl::Status status = catalog_->Transact([&]() -> absl::Status {
+    SOM_ASSIGN_OR_RETURN(rows, catalog_->Query("SELECT checkpoint_blob FROM jobs"
+                                               " WHERE dataset_blob = ?1 AND checkpoint_blob != ''"
+                                               " AND ?1 NOT IN (SELECT blob FROM datasets)",
+                                               {dataset_blob}));
+    if (rows.empty()) return absl::OkStatus();
+    return catalog_->Run("UPDATE jobs SET checkpoint_blob = '' WHERE dataset_blob = ?",
+                         {dataset_blob});
+  });
+  if (!status.ok()) return;  // They go with their jobs, then.
+  for (const Database::Row& row : rows) Release(row[0].bytes);
+}
+
+std::shared_ptr<void> Folder::HoldBlobs() {
+  const auto let_go = [this](void*) {
+    std::unique_lock lock(mutex_);
+    if (--holds_ > 0) return;
+    const std::vector<std::string> released = std::exchange(held_back_, {});
+    lock.unlock();
+    for (const std::string& blob : released) Release(blob);
+  };
+  {
+    const std::lock_guard lock(mutex_);
+    ++holds_;
+  }
+  return {nullptr, let_go};
 }
 
 absl::Status Unreadable(const std::string& resource, const absl::Status& cause) {

@@ -2,7 +2,9 @@
 
 #include <filesystem>
 #include <memory>
+#include <mutex>
 #include <string>
+#include <vector>
 
 #include "core/base/status.h"
 #include "server/store/blobs.h"
@@ -20,15 +22,29 @@ class Folder {
   Database& catalog() { return *catalog_; }
   const Blobs& blobs() const { return blobs_; }
 
-  // Deletes a blob unless the catalogue still refers to it. Call it outside any transaction.
+  // A transaction that frees something. It succeeds on a full disk too, on room kept for that.
+  absl::Status TransactOnReserve(absl::FunctionRef<absl::Status()> work);
+
+  // Deletes a blob unless the catalogue still refers to it. Call these outside any transaction.
   void Release(const std::string& blob);
+  // If this dataset is gone, drops the checkpoints of its jobs, which can no longer go on.
+  void ReleaseCheckpointsWithout(const std::string& dataset_blob);
+
+  // Puts off the deletion of blobs for as long as the result lives.
+  std::shared_ptr<void> HoldBlobs();
 
  private:
-  Folder(File lock, Blobs blobs, std::unique_ptr<Database> catalog);
+  Folder(const std::filesystem::path& path, File lock, std::unique_ptr<Database> catalog);
+  void FillReserve() const;
 
+  std::filesystem::path reserve_;
   File lock_;
   Blobs blobs_;
   std::unique_ptr<Database> catalog_;
+
+  std::mutex mutex_;
+  int holds_ = 0;
+  std::vector<std::string> held_back_;
 };
 
 // Says which resource an error of its blob is about.

@@ -11,33 +11,47 @@ absl::Status JobRecords::Insert(JobRecord& record, const std::string& request_id
     SOM_ASSIGN_OR_RETURN(
         const int64_t id,
         catalog_.Number(
-            "INSERT INTO jobs"
-            " (request_id, dataset_blob, uploaded, start_grid, state, start_blob, summary)"
-            " VALUES (?, ?, ?, ?, '', '', '') RETURNING id",
+            "INSERT INTO jobs (request_id, dataset_blob, uploaded, start_grid)"
+            " VALUES (?, ?, ?, ?) RETURNING id",
             {request_id, record.dataset_blob, int64_t{record.uploaded}, &record.start_grid}));
     record.job.set_id(id);
     return Update(record);
   });
 }
 
+absl::Status JobRecords::Edit(int64_t id, absl::FunctionRef<absl::Status(JobRecord&)> change) {
+  return catalog_.Transact([&]() -> absl::Status {
+    SOM_ASSIGN_OR_RETURN(JobRecord record, Get(id));
+    SOM_RETURN_IF_ERROR(change(record));
+    return Update(record);
+  });
+}
+
 absl::Status JobRecords::Update(const JobRecord& record) {
+  const v1::Job& job = record.job;
+  const int64_t ended = job.end_time().seconds() * 1'000'000 + job.end_time().nanos() / 1000;
   return catalog_.Run(
-      "UPDATE jobs SET state = ?, start_blob = ?, summary = ? WHERE id = ?",
-      {v1::WordFor(record.job.state()), record.start_blob, &record.job, record.job.id()});
+      "UPDATE jobs SET state = ?, start_blob = ?, checkpoint_blob = ?, crashes = ?, ended = ?,"
+      " summary = ? WHERE id = ?",
+      {v1::WordFor(job.state()), record.start_blob, record.checkpoint_blob, record.crashes, ended,
+       &job, job.id()});
 }
 
 absl::StatusOr<JobRecord> JobRecords::Get(int64_t id) {
   SOM_ASSIGN_OR_RETURN(
       const auto rows,
-      catalog_.Query(
-          "SELECT summary, dataset_blob, uploaded, start_blob, start_grid FROM jobs WHERE id = ?",
-          {id}));
+      catalog_.Query("SELECT summary, dataset_blob, uploaded, start_blob,"
+                     " start_grid, checkpoint_blob, crashes FROM jobs WHERE id = ?",
+                     {id}));
   if (rows.empty()) {
     return absl::NotFoundError(absl::StrFormat("there is no job %d; `som job ls` lists them", id));
   }
   const Database::Row& row = rows[0];
-  JobRecord record{
-      .dataset_blob = row[1].bytes, .uploaded = row[2].number != 0, .start_blob = row[3].bytes};
+  JobRecord record{.dataset_blob = row[1].bytes,
+                   .uploaded = row[2].number != 0,
+                   .start_blob = row[3].bytes,
+                   .checkpoint_blob = row[5].bytes,
+                   .crashes = row[6].number};
   SOM_ASSIGN_OR_RETURN(record.job, Parse<v1::Job>(row[0]));
   SOM_ASSIGN_OR_RETURN(record.start_grid, Parse<v1::TrainOptions>(row[4]));
   return record;
@@ -76,8 +90,22 @@ absl::StatusOr<std::vector<int64_t>> JobRecords::Unfinished() {
 absl::Status JobRecords::DropUpload(const JobRecord& record) {
   return catalog_.Run(
       "DELETE FROM datasets WHERE blob = ?1"
-      " AND NOT EXISTS (SELECT 1 FROM jobs WHERE dataset_blob = ?1 AND state != 'failed')",
-      {record.dataset_blob});
+      " AND NOT EXISTS (SELECT 1 FROM jobs WHERE dataset_blob = ?1 AND state != 'failed' AND id != "
+      "?2)",
+      {record.dataset_blob, record.job.id()});
+}
+
+absl::Status JobRecords::Prune(int64_t kept) {
+  SOM_ASSIGN_OR_RETURN(
+      const auto rows,
+      catalog_.Query("DELETE FROM jobs WHERE id IN"
+                     " (SELECT id FROM jobs WHERE ended > 0 ORDER BY ended DESC LIMIT -1 OFFSET ?)"
+                     " RETURNING start_blob, checkpoint_blob",
+                     {kept}));
+  for (const Database::Row& row : rows) {
+    for (const Database::Value& blob : row) folder_.Release(blob.bytes);
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace som::server

@@ -18,17 +18,24 @@ struct JobRecord {
   std::string start_blob;  // The map or codebook that it starts from, which this keeps alive.
   // What a codebook's file said of its grid and neighbourhood, or a starting map's options.
   v1::TrainOptions start_grid;
+  std::string checkpoint_blob;
+  int64_t crashes = 0;  // Runs that began since it last made progress, and did not stop in order.
 };
+
+inline bool HasEnded(const v1::Job& job) {
+  return job.state() != v1::JOB_STATE_QUEUED && job.state() != v1::JOB_STATE_RUNNING;
+}
 
 // The jobs of a folder. A running job is recorded as queued, which is what a restart makes it.
 // Safe to use from many threads.
 class JobRecords {
  public:
-  explicit JobRecords(Folder& folder) : catalog_(folder.catalog()) {}
+  explicit JobRecords(Folder& folder) : folder_(folder), catalog_(folder.catalog()) {}
 
   // Gives the job its id.
   absl::Status Insert(JobRecord& record, const std::string& request_id);
-  absl::Status Update(const JobRecord& record);
+  // Reads, changes and writes a record in one transaction.
+  absl::Status Edit(int64_t id, absl::FunctionRef<absl::Status(JobRecord&)> change);
 
   absl::StatusOr<JobRecord> Get(int64_t id);
   absl::StatusOr<std::optional<int64_t>> MadeBy(const std::string& request_id);
@@ -36,10 +43,15 @@ class JobRecords {
   // Oldest first.
   absl::StatusOr<std::vector<int64_t>> Unfinished();
 
-  // Takes the job's dataset out of the catalogue if only failed jobs have used it.
+  // Takes the job's dataset out of the catalogue unless another job that has not failed used it.
   absl::Status DropUpload(const JobRecord& record);
+  // Deletes the jobs that have ended, but for the `kept` that ended last.
+  absl::Status Prune(int64_t kept);
 
  private:
+  absl::Status Update(const JobRecord& record);
+
+  Folder& folder_;
   Database& catalog_;
 };
 

@@ -16,16 +16,12 @@ def test_a_running_job_holds_its_dataset_until_it_is_cancelled(som):
     assert som.names("map") == []
 
 
-def test_a_cancelled_job_resumes_to_the_same_map(som):
-    som("train", IRIS, "--map", "plain")
-    blocker = som.detach(IRIS, *ENDLESS)
-    job = som.detach(IRIS)
-    som("job", "cancel", job)
-    som("job", "cancel", blocker)
-    som("job", "resume", job)
-    assert som.json("job", "watch", job)["revision"] == 1
-    assert (som.codebook("iris") == som.codebook("plain")).all()
-    assert "FAILED_PRECONDITION" in som.error("job", "cancel", job)
+def test_a_small_job_does_not_wait_behind_long_ones(som):
+    running, waiting = som.detach(IRIS, *ENDLESS), som.detach(IRIS, *ENDLESS)
+    assert som.json("train", IRIS)["revision"] == 1
+    assert (som.state(running), som.state(waiting)) == ("running", "queued")
+    assert som.json("job", "show", waiting)["wait_reason"] == f"job {running} is running"
+    assert "FAILED_PRECONDITION" in som.error("job", "cancel", waiting + 1)
 
 
 def test_ctrl_c_cancels_train(som):

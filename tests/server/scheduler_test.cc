@@ -1,10 +1,14 @@
 #include "server/jobs/scheduler.h"
 
 #include "core/base/limits.h"
+#include "gmock/gmock.h"
+#include "server/jobs/transitions.h"
 #include "tests/server/fixtures.h"
 
 namespace som::server {
 namespace {
+
+using testing::HasSubstr;
 
 class SchedulerTest : public WithStore {
  protected:
@@ -28,18 +32,127 @@ class SchedulerTest : public WithStore {
   }
   v1::Job Await(int64_t id) { return scheduler_->Await(id, std::chrono::minutes(1)).value(); }
 
-  std::unique_ptr<Scheduler> scheduler_ = Scheduler::Start(*store_, 1).value();
+  v1::JobState StateOf(int64_t id) { return scheduler_->Get(id).value().state(); }
+
+  void Restart(const SchedulerOptions& options = {}) {
+    scheduler_.reset();
+    scheduler_ = Scheduler::Start(*store_, options).value();
+  }
+
+  // An endless job that leaves no memory for another.
+  int64_t Block() {
+    Restart({.memory_limit = PlanJob(*store_, Endless(), 1).value().job.cost().memory_bytes()});
+    return Submit(Endless());
+  }
+
+  void AwaitEpochs(int64_t id, int32_t epochs) {
+    while (scheduler_->Await(id, std::chrono::milliseconds(1)).value().progress().epochs_done() <
+           epochs) {
+      ASSERT_FALSE(HasEnded(scheduler_->Get(id).value()));
+    }
+  }
+
+  std::unique_ptr<Scheduler> scheduler_ = Scheduler::Start(*store_, SchedulerOptions{}).value();
 };
 
-TEST_F(SchedulerTest, JobsRunInOrder) {
-  const int64_t blocker = Submit(Endless());
+TEST_F(SchedulerTest, JobsWaitForMemoryAndThenRunInOrder) {
+  const int64_t blocker = Block();
   const int64_t first = Submit(Quick());
   const int64_t second = Submit(Quick());
   EXPECT_EQ(scheduler_->CountUnfinished(), 3);
+  EXPECT_THAT(scheduler_->Get(first).value().wait_reason(), HasSubstr("running jobs hold"));
   EXPECT_EQ(scheduler_->Cancel(blocker).value().state(), v1::JOB_STATE_CANCELLED);
   EXPECT_EQ(Await(second).result().revision(), 2);
   EXPECT_EQ(Await(first).result().revision(), 1);
-  EXPECT_EQ(scheduler_->CountUnfinished(), 0);
+  const JobCounts counts = scheduler_->Count();
+  EXPECT_EQ(std::tuple(counts.queued, counts.running, counts.succeeded, counts.cancelled,
+                       counts.memory_reserved),
+            std::tuple(0, 0, 2, 1, 0));
+  EXPECT_GE(counts.rows_trained, 2 * 10 * Await(first).progress().epochs_done());
+}
+
+TEST_F(SchedulerTest, ASmallJobPassesLongOnes) {
+  const int64_t running = Submit(Endless());
+  const int64_t waiting = Submit(Endless());
+  EXPECT_EQ(Await(Submit(Quick())).state(), v1::JOB_STATE_SUCCEEDED);
+  EXPECT_EQ(StateOf(running), v1::JOB_STATE_RUNNING);
+  EXPECT_EQ(StateOf(waiting), v1::JOB_STATE_QUEUED);
+}
+
+TEST_F(SchedulerTest, AJobPastTheMemoryLimitIsRefusedAndLeavesNothing) {
+  Restart({.memory_limit = 1 << 20});
+  const absl::Status status = scheduler_->Submit(Quick()).status();
+  EXPECT_TRUE(absl::IsResourceExhausted(status));
+  EXPECT_THAT(status.ToString(), testing::ContainsRegex("about [0-9]+ MiB.* 1 MiB"));
+  EXPECT_EQ(CountBlobs(), 0);
+}
+
+TEST_F(SchedulerTest, AJobFailsUnderALimitThatWasLoweredAndResumesUnderAHigherOne) {
+  const int64_t id = Submit(Endless());
+  Restart({.memory_limit = 1 << 20});
+  EXPECT_THAT(Await(id).error().message(), HasSubstr("--memory-limit"));
+  Restart();
+  EXPECT_EQ(scheduler_->Resume(id).value().state(), v1::JOB_STATE_RUNNING);
+}
+
+TEST_F(SchedulerTest, AFullQueueRefusesUntilThereIsRoom) {
+  Restart({.max_queued = 1});
+  Submit(Endless());
+  const int64_t waiting = Submit(Endless());
+  EXPECT_THAT(scheduler_->Submit(Endless()).status().ToString(), HasSubstr("queue is full"));
+  ASSERT_TRUE(scheduler_->Cancel(waiting).ok());
+  EXPECT_TRUE(scheduler_->Submit(Endless()).ok());
+}
+
+TEST_F(SchedulerTest, OnlyTheJobsThatEndedLastAreKept) {
+  Restart({.kept_jobs = 2});
+  const int64_t longest = Submit(Endless());
+  AwaitEpochs(longest, 1);
+  const int64_t first = Await(Submit(Quick())).id();
+  const int64_t second = Await(Submit(Quick())).id();
+  ASSERT_TRUE(scheduler_->Cancel(longest).ok());
+  EXPECT_TRUE(absl::IsNotFound(scheduler_->Get(first).status()));
+  EXPECT_EQ(StateOf(second), v1::JOB_STATE_SUCCEEDED);
+  EXPECT_EQ(StateOf(longest), v1::JOB_STATE_CANCELLED);
+
+  Restart({.kept_jobs = 1});
+  Await(Submit(Quick()));
+  EXPECT_EQ(CountBlobs(), 4);  // One dataset and three revisions, but no checkpoint.
+}
+
+TEST_F(SchedulerTest, ShuttingDownKeepsEveryEpoch) {
+  const int64_t id = Submit(Endless());
+  AwaitEpochs(id, 3);
+  scheduler_.reset();
+  const JobRecord record = store_->jobs.Get(id).value();
+  EXPECT_EQ(record.job.state(), v1::JOB_STATE_QUEUED);
+  EXPECT_GE(record.job.progress().epochs_done(), 3);
+  EXPECT_NE(record.checkpoint_blob, "");
+  EXPECT_EQ(record.crashes, 0);
+}
+
+TEST_F(SchedulerTest, AJobThatKeepsKillingTheServerFailsAndCanBeResumed) {
+  const int64_t id = Submit(Endless());
+  scheduler_.reset();
+  for (int crash = 0; crash < 8; ++crash) ASSERT_TRUE(RecordStart(*store_, id).ok());
+  Restart();
+  EXPECT_THAT(Await(id).error().message(), HasSubstr("died 8 times"));
+  EXPECT_EQ(scheduler_->Resume(id).value().state(), v1::JOB_STATE_RUNNING);
+}
+
+TEST_F(SchedulerTest, RowsForOneJobAloneGoWhenItEnds) {
+  Submission quick = Quick();
+  Submission endless = Endless();
+  quick.spec.set_discard_rows(true);
+  endless.spec.set_discard_rows(true);
+  const int64_t cancelled = Submit(endless);
+  EXPECT_EQ(Await(Submit(quick)).result().dataset(), "");
+  EXPECT_EQ(store_->datasets.Count().value(), 1);
+  AwaitEpochs(cancelled, 1);
+  ASSERT_TRUE(scheduler_->Cancel(cancelled).ok());
+  scheduler_.reset();
+  EXPECT_EQ(store_->datasets.Count().value(), 0);
+  EXPECT_EQ(CountBlobs(), 1);
 }
 
 TEST_F(SchedulerTest, ARepeatedRequestMakesNoSecondJob) {
@@ -54,21 +167,22 @@ TEST_F(SchedulerTest, ARepeatedRequestMakesNoSecondJob) {
 
 TEST_F(SchedulerTest, AQueuedJobKeepsTheMapThatItStartsFrom) {
   Await(Submit(Quick()));
-  const int64_t blocker = Submit(Endless());
+  const int64_t blocker = Block();
   Submission going_on = Quick();
   going_on.spec.set_init_map("map");
   const int64_t id = Submit(going_on);
   ASSERT_TRUE(store_->maps.Delete("map").ok());
   ASSERT_TRUE(scheduler_->Cancel(blocker).ok());
   EXPECT_EQ(Await(id).result().init_from(), "map@1");
-  EXPECT_EQ(CountBlobs(), 2);
+  const size_t checkpoints = store_->jobs.Get(blocker).value().checkpoint_blob.empty() ? 0 : 1;
+  EXPECT_EQ(CountBlobs(), 2 + checkpoints);
 }
 
 TEST_F(SchedulerTest, AFailureKeepsADatasetThatAnotherJobUsed) {
-  const std::string dataset = Await(Submit(Quick())).dataset();
   const int64_t blocker = Submit(Endless());
+  const std::string dataset = Await(Submit(Quick())).dataset();
   ASSERT_TRUE(scheduler_->Cancel(blocker).ok());
-  ASSERT_TRUE(RecordStop(*store_, store_->jobs.Get(blocker).value(), absl::InternalError("")).ok());
+  ASSERT_TRUE(RecordStop(*store_, store_->jobs.Get(blocker).value().job, Invalid("")).ok());
   EXPECT_TRUE(store_->datasets.Open(dataset).ok());
 }
 

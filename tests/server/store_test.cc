@@ -1,8 +1,10 @@
+#include <cstdio>
 #include <fstream>
 
 #include "core/train/train.h"
 #include "gmock/gmock.h"
 #include "server/server.h"
+#include "server/store/backup.h"
 #include "server/store/names.h"
 #include "tests/server/fixtures.h"
 
@@ -82,6 +84,32 @@ TEST_F(StoreTest, AnOpenTableOutlivesItsDataset) {
   const Table table = store_->datasets.Open("rows").value();
   ASSERT_TRUE(store_->datasets.Delete("rows").ok());
   EXPECT_EQ(table.AsText(1), SomeRows().AsText(1));
+}
+
+TEST_F(StoreTest, ABackupHasWhatIsDeletedWhileItIsWritten) {
+  for (const char* name : {"a", "b"}) ASSERT_TRUE(store_->datasets.Add(name, SomeRows(), "").ok());
+  const TemporaryFolder restored;
+  FILE* tar = popen(("tar -x -C " + restored.path().string()).c_str(), "w");
+  const absl::Status written = WriteBackup(*store_->folder, [&](std::string_view bytes) {
+    for (const char* name : {"a", "b"}) store_->datasets.Delete(name).IgnoreError();
+    std::fwrite(bytes.data(), 1, bytes.size(), tar);
+    return absl::OkStatus();
+  });
+  ASSERT_EQ(pclose(tar), 0);
+  ASSERT_TRUE(written.ok());
+  EXPECT_EQ(CountBlobs(), 0);
+  Store copy(Folder::Open(restored.path()).value());
+  for (const char* name : {"a", "b"}) EXPECT_EQ(copy.datasets.Open(name).value().rows(), 10);
+}
+
+TEST_F(StoreTest, ADeletionSucceedsOnAFullDiskByGivingUpTheReserve) {
+  const std::filesystem::path reserve = folder_.path() / "reserve";
+  const auto needs_room = [&] { return exists(reserve) ? DiskFull("") : absl::OkStatus(); };
+  ASSERT_TRUE(store_->datasets.Add("rows", SomeRows(), "").ok());
+  EXPECT_FALSE(store_->folder->catalog().Transact(needs_room).ok());
+  EXPECT_TRUE(store_->folder->TransactOnReserve(needs_room).ok());
+  ASSERT_TRUE(store_->datasets.Delete("rows").ok());
+  EXPECT_EQ(file_size(reserve), 1 << 20);
 }
 
 TEST(Cache, ForgetsWhatWasUsedLongestAgo) {

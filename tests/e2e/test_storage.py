@@ -1,0 +1,124 @@
+"""The data folder: what it keeps, what it refuses, and its backups."""
+
+import contextlib
+import resource
+import shutil
+import sqlite3
+import subprocess
+
+import numpy as np
+import pytest
+from programs import BIN, ENDLESS, IRIS, PATIENCE, ROOT, wait_until
+
+
+def refusal(listen, data_dir):
+    command = [BIN / "somd", "--listen", listen, "--data-dir", data_dir]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+    assert done.returncode == 1
+    return done.stderr
+
+
+def everything(som):
+    return som("project", "iris@prod", IRIS), som("dataset", "ls"), som("map", "ls")
+
+
+def replace_folder(server, archive):
+    server.kill()
+    shutil.rmtree(server.data)
+    server.data.mkdir(mode=0o700)
+    return subprocess.run(["tar", "-xf", archive, "-C", server.data]).returncode
+
+
+@pytest.mark.parametrize("how", ["SIGTERM", "SIGKILL", "backup"])
+def test_everything_survives(som, server, how):
+    som("train", IRIS)
+    som("map", "tag", "iris", "prod")
+    som("map", "export", "iris", "-o", "start.cod")
+    before = everything(som)
+    jobs = som.detach(IRIS, *ENDLESS), som.detach(IRIS, "--init-from", "start.cod", *ENDLESS[2:])
+    if how == "backup":
+        som("backup", "-o", "somd.tar")
+        assert replace_folder(server, som.folder / "somd.tar") == 0
+    elif how == "SIGTERM":
+        server.process.terminate()
+        assert server.process.wait(PATIENCE) == 0
+    server.restart()
+
+    assert everything(som) == before
+    for job in jobs:
+        wait_until(lambda job=job: "epochs_done" in som("job", "show", job, "--json"))
+        assert som.state(job) == "running"
+        som("job", "cancel", job)
+
+
+def test_a_backup_that_was_cut_short_is_refused(som, server):
+    som("train", IRIS)
+    som("backup", "-o", "somd.tar")
+    archive = som.folder / "somd.tar"
+    content = archive.read_bytes()
+    archive.write_bytes(content[: content.index(b"catalog.db")])
+    replace_folder(server, archive)
+    assert "no catalogue" in refusal(server.address, server.data)
+
+
+def test_a_damaged_blob_fails_only_its_own_resource(som, server):
+    som("dataset", "add", "iris", IRIS)
+    [blob] = server.blobs()
+    som("train", "iris")
+    server.kill()
+    content = bytearray(blob.read_bytes())
+    content[len(content) // 2] ^= 1
+    blob.write_bytes(content)
+    server.start()
+    for command in (("quality", "iris", "iris"), ("train", "iris")):
+        message = som.error(*command)
+        assert "DATA_LOSS" in message
+        assert 'dataset "iris"' in message
+    som("quality", "iris", IRIS)
+    som("dataset", "rm", "iris")
+
+
+def test_a_file_that_the_disk_refuses_fails_only_its_own_call(som, server):
+    limit = (2 << 20, 2 << 20)
+    server.restart(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit))
+    som("train", IRIS)
+    kept = server.blobs()
+    for rows in (100_000, 1_000_000):  # Stored from memory, and spooled first.
+        som.write("big.npy", np.ones((rows, 8), np.float32))
+        assert "disk is full" in som.error("dataset", "add", "big", "big.npy")
+    assert "disk is full" in som.error("train", IRIS, "--size", "400x400", "--training", "1,0")
+    assert server.blobs() == kept
+    som("project", "iris", IRIS)
+    server.restart()
+    som("job", "resume", 2)
+    assert som.json("job", "watch", 2)["revision"] == 2
+
+
+def test_a_client_that_dies_in_an_upload_leaves_nothing(som, server):
+    upload = som.start("dataset", "add", "rows", "-")
+    upload.stdin.write("1,2\n3,4\n" * 1_000_000)
+    upload.stdin.flush()
+    wait_until(server.blobs)
+    upload.kill()
+    upload.communicate()
+    wait_until(lambda: not server.blobs())
+    assert som.names("dataset") == []
+
+
+def test_a_second_server_on_the_folder_is_refused(som, server, folder):
+    assert "another somd" in refusal(f"unix:{folder}/other", server.data)
+    som("status")
+
+
+def test_a_newer_folder_is_refused_untouched(som, server):
+    def files():
+        return {path: path.read_bytes() for path in server.data.rglob("*") if path.is_file()}
+
+    som("train", IRIS)
+    server.kill()
+    with contextlib.closing(sqlite3.connect(server.data / "catalog.db")) as catalog:
+        catalog.execute("PRAGMA user_version = 2")
+    (server.data / "blobs/unknown.blob").write_text("for the newer format to explain")
+    before = files()
+    assert "format 2" in refusal(server.address, server.data)
+    assert files() == before
