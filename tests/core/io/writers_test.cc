@@ -122,7 +122,7 @@ TEST(Concatenate, RefusesOtherColumns) {
   const auto refusal = [](const char* second) {
     return Concatenate(std::vector{Read("a,b\n1,2\n"), Read(second)}).status().ToString();
   };
-  EXPECT_THAT(refusal("b,a\n1,2\n"), HasSubstr("file 2 has \"b\", \"a\""));
+  EXPECT_THAT(refusal("b,c\n1,2\n"), HasSubstr("file 2 has \"b\", \"c\""));
   EXPECT_THAT(refusal("a,b\n1,u\n"), HasSubstr("column \"b\" holds numbers in one file"));
 }
 
