@@ -2,6 +2,7 @@ import re
 import tarfile
 
 import numpy as np
+import pandas as pd
 import plain
 import pytest
 import somd
@@ -163,6 +164,8 @@ def test_labels_measures_and_rewrites(client, iris):
     assert edited.unit_labels()["label"][0] == "first"
     assert edited.edit_labels("clear").unit_labels() == {}
     assert labelled.label_rows(iris, "placed").rows == 150
-    assert client.edit_row_labels("placed", "cleared", "clear").rows == 150
+    client.edit_row_labels("placed", "marked", "replace", column="mark", labels="seen")
+    client.export_dataset("marked", "marked.csv")
+    assert set(pd.read_csv("marked.csv")["mark"]) == {"seen"}
     labelled.rewrite(iris.iloc[:, :4], "normalize", "z.npy")
     np.testing.assert_allclose(np.load("z.npy").std(axis=0, ddof=1), 1, rtol=1e-5)

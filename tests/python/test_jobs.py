@@ -63,14 +63,16 @@ def test_ctrl_c_ends_an_upload(client, stored):
     assert (client.jobs(), stored()) == ([], [])
 
 
-def test_training_rides_out_a_restart(client, server, numbers):
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
+def test_training_rides_out_a_restart(client, server, numbers, stop):
     options = {"size": (30, 30), "phases": [(2000, 10, 1)]}
     restarts = []
 
     def restart_once(job):
         if not restarts and not job.HasField("result"):
             restarts.append(threading.Timer(0.3, server.start))
-            server.kill()
+            server.process.send_signal(stop)
+            server.process.wait()
             restarts[0].start()
 
     disturbed = client.train(numbers, progress=restart_once, **options)

@@ -111,6 +111,9 @@ def test_what_is_left_out_is_said(client, iris):
     with pytest.warns(somd.Note, match="customer_id"):
         trained = client.train(iris.assign(customer_id=range(1000, 1150)))
     assert trained.info.columns.feature_count == 4
+    with pytest.warns(somd.Note, match="column 'tags' holds List"):
+        placed = trained.project(pl.from_pandas(iris).with_columns(tags=pl.lit([1, 2])))
+    assert placed["tags"].to_list() == [[1, 2]] * 150
     with pytest.raises(ValueError, match='row 2, column "mass": "heavy" is not a number'):
         client.train(pd.DataFrame({"age": [1.5, 2, 4], "mass": ["3.5", "heavy", "4"]}))
 
@@ -155,7 +158,6 @@ def test_files_with_reading_options(client):
         ([[1, np.inf]], ValueError, "row 1, column 2 is infinite"),
         (np.array([[1, "a"]], object), ValueError, "could not convert"),
         (np.empty((0, 3)), ValueError, "no values"),
-        (pl.DataFrame({"a": [[1]]}), TypeError, "column 'a' holds List"),
         (pl.LazyFrame({"a": [1]}), ValueError, "not a LazyFrame"),
         (Path("absent.csv"), FileNotFoundError, "absent.csv"),
     ],

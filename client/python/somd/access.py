@@ -14,6 +14,7 @@ File = str | os.PathLike[str]
 _CHANNEL_OPTIONS: list[tuple[str, Any]] = [
     ("grpc.enable_http_proxy", 0),  # Or http_proxy would capture loopback too.
     ("grpc.use_local_subchannel_pool", 1),  # A private server's address may come to mean another.
+    ("grpc.enable_retries", 0),  # Calls are repeated whole, so gRPC need not keep what it sends.
     ("grpc.initial_reconnect_backoff_ms", 50),
     ("grpc.max_reconnect_backoff_ms", 1000),
     ("grpc.keepalive_time_ms", 30_000),

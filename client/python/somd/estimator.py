@@ -71,9 +71,7 @@ class SOM(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         client = self._client()
         options = {name: getattr(self, name) for name in [*_TRAINING, *_ROLES]}
         options |= {"seed": _seed(self.random_state), "progress": self.progress}
-        trained = PortableMap.take(
-            client, client.train(rows, temporary_name(), **options).info
-        )
+        trained = PortableMap.take(client, client.train(rows, temporary_name(), **options).info)
         if self.n_clusters is not None:
             k = None if self.n_clusters == "auto" else self.n_clusters
             trained = trained.cluster(k, method=self.cluster_method)

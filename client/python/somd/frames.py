@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from somd.display import free_name
+from somd.errors import warn_of
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ def with_columns(frame: Any, columns: Mapping[str, NDArray[Any]]) -> Any:
 def _values(series: Any, as_text: bool) -> NDArray[Any] | list[str]:
     kind = series.dtype
     if kind.is_nested():
-        raise TypeError(f"column {series.name!r} holds {kind}; leave it out of the table")
+        warn_of([f"column {series.name!r} holds {kind}, so its values are left out"])
+        return [""] * len(series)
     if (kind.is_numeric() or kind == nw.Boolean) and not (as_text and kind.is_integer()):
         numbers: NDArray[Any] = (series if kind.is_float() else series.cast(nw.Float64)).to_numpy()
         return numbers

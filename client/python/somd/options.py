@@ -45,14 +45,13 @@ def fill(message: AnyMessage, options: Mapping[str, Any], *others: Message) -> A
     return message
 
 
-def _places(messages: list[Any]) -> dict[str, Any]:
-    """For each keyword, the outermost message that has such a field."""
+def _places(messages: Iterable[Any]) -> dict[str, Any]:
+    """For each keyword, the first and outermost message that has such a field."""
     places: dict[str, Any] = {}
     for message in messages:
-        for field in message.DESCRIPTOR.fields:
-            places.setdefault(field.name, message)
-            if field.name in _GROUPS:
-                messages.append(getattr(message, field.name))
+        names = message.DESCRIPTOR.fields_by_name
+        groups = (getattr(message, name) for name in names if name in _GROUPS)
+        places = _places(groups) | dict.fromkeys(names, message) | places
     return places
 
 

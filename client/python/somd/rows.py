@@ -128,8 +128,7 @@ def _columns(columns: list[frames.Column]) -> Iterator[v1.Rows]:
         yield v1.Rows(packed={"column_names": names[start : start + _NAMES_IN_A_PART]})
     wire_type = _wire_type(arrays)
     for rows in _blocks(len(arrays[0]) if arrays else 0, len(arrays)):
-        block = np.array([array[rows] for array in arrays], wire_type)
-        yield from _numbers(np.ascontiguousarray(block.T))
+        yield from _numbers(np.stack([array[rows] for array in arrays], axis=1, dtype=wire_type))
     yield from chain.from_iterable(
         _texts(number, column.name, column.values)
         for number, column in enumerate(columns, 1)
