@@ -6,12 +6,14 @@
 #include <cmath>
 #include <limits>
 
+#include "core/base/mapped.h"
 #include "core/data/tiles.h"
 
 namespace som {
 namespace {
 
 constexpr float kLargest = std::numeric_limits<float>::max();
+constexpr int64_t kSlabValues = 1 << 21;  // For each thread.
 
 bool IsShiftAndScale(const Normalization& steps) {
   return steps.empty() || (steps.size() == 1 && (steps[0].method == NormalizeMethod::kVar ||
@@ -60,14 +62,24 @@ int ApplyChains(MatrixSpan<const T> numbers, const ColumnTile& tile,
 bool NormalizeColumns(const Numbers& numbers, std::span<const int64_t> slots,
                       std::span<const Normalization> normalizations, MatrixSpan<float> out) {
   std::atomic<bool> finite = true;
-  ForEachTile(out.rows(), slots, [&](const ColumnTile& tile) {
-    const auto own = normalizations.subspan(tile.first_col, tile.slots.size());
-    const auto normalize = [&](auto matrix) {
-      return std::ranges::all_of(own, IsShiftAndScale) ? ShiftAndScale(matrix, tile, own, out)
-                                                       : ApplyChains(matrix, tile, own, out);
-    };
-    if (std::visit(normalize, numbers) > 0) finite = false;
-  });
+  const auto normalize = [&](auto raw) {
+    // A large table goes slab by slab, so that it and its copy are not both resident.
+    const int64_t slab =
+        ThreadCount() * RoundUp(CeilDiv(kSlabValues, std::max<int64_t>(1, raw.cols())), kTileRows);
+    for (int64_t begin = 0; begin < out.rows(); begin += slab) {
+      const auto from = raw.Slice(begin, std::min(out.rows(), begin + slab));
+      const MatrixSpan<float> to = out.Slice(begin, begin + from.rows());
+      ForEachTile(to.rows(), slots, [&](const ColumnTile& tile) {
+        const auto own = normalizations.subspan(tile.first_col, tile.slots.size());
+        const int infinities = std::ranges::all_of(own, IsShiftAndScale)
+                                   ? ShiftAndScale(from, tile, own, to)
+                                   : ApplyChains(from, tile, own, to);
+        if (infinities > 0) finite = false;
+      });
+      if (slab < out.rows()) ReleasePages(from.data(), from.values().size_bytes());
+    }
+  };
+  std::visit(normalize, numbers);
   return finite;
 }
 
