@@ -1,6 +1,7 @@
 #include "core/data/table.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -61,8 +62,12 @@ absl::Status CheckRoles(std::span<const Column> columns) {
 
 bool IsWellFormed(const TextColumn& text, int64_t rows) {
   const auto is_level = [&](int32_t code) { return code >= 0 && code < std::ssize(text.levels); };
-  return std::ssize(text.codes) == rows && std::ranges::all_of(text.codes, is_level) &&
-         std::ranges::all_of(text.levels, IsUtf8);
+  std::atomic<bool> is_utf8 = true;
+  ParallelFor(text.levels.size(), 1 << 14, [&](int64_t begin, int64_t end) {
+    const auto levels = text.levels.begin();
+    if (!std::all_of(levels + begin, levels + end, IsUtf8)) is_utf8 = false;
+  });
+  return is_utf8 && std::ssize(text.codes) == rows && std::ranges::all_of(text.codes, is_level);
 }
 
 template <typename T>
@@ -196,7 +201,8 @@ absl::StatusOr<Table> Table::WithRoles(const RoleChoices& choices) const {
   SOM_ASSIGN_OR_RETURN(const Table table, WithOneHot(*this, choices.one_hot));
   SOM_ASSIGN_OR_RETURN(const auto chosen, ChosenRoles(table.columns_, choices));
   const auto is_reassigned = [&](Role role) {
-    return (role == Role::kFeature && !choices.only.empty()) || (role == Role::kLabel && !choices.labels.empty()) ||
+    return (role == Role::kFeature && !choices.only.empty()) ||
+           (role == Role::kLabel && !choices.labels.empty()) ||
            (role == Role::kId && !choices.id.empty()) ||
            (role == Role::kWeight && !choices.weight.empty());
   };

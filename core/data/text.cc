@@ -54,6 +54,10 @@ size_t SkipAscii(std::string_view bytes, size_t at) {
     std::memcpy(words.data(), bytes.data() + at, sizeof(words));
     if ((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080) break;
   }
+  for (uint64_t word = 0; at + sizeof(word) <= bytes.size(); at += sizeof(word)) {
+    std::memcpy(&word, bytes.data() + at, sizeof(word));
+    if (word & 0x8080808080808080) break;
+  }
   while (at < bytes.size() && IsAscii(bytes[at])) ++at;
   return at;
 }
@@ -81,9 +85,9 @@ void AppendShortest(T value, std::string& text) {
 // Bytes that are not UTF-8 stay as they are.
 std::string Mapped(std::string_view text, int options) {
   utf8proc_uint8_t* mapped = nullptr;
-  const utf8proc_ssize_t size =
-      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &mapped,
-                   static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | options));
+  const utf8proc_ssize_t size = utf8proc_map(
+      reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &mapped,
+      static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | options));
   const std::unique_ptr<void, void (*)(void*)> owner(mapped, std::free);
   return size < 0 ? std::string(text) : std::string(mapped, mapped + size);
 }

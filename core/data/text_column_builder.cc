@@ -1,16 +1,61 @@
 #include "core/data/text_column_builder.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
+#include <iterator>
 #include <string>
 
 #include "absl/hash/hash.h"
+#include "core/base/parallel.h"
 
 namespace som {
 namespace {
 
 uint32_t HashOf(std::string_view text) {
   return absl::Hash<absl::string_view>()({text.data(), text.size()});
+}
+
+// Whether no text is a level of two parts. Each thread takes a share of the hashes, and keeps only
+// those, so the answer may be a false no, about once in 2^64 pairs.
+bool AreDisjoint(std::span<const TextColumn> parts, size_t levels) {
+  std::vector<Buffer<uint64_t>> hashes(parts.size());
+  ParallelFor(parts.size(), 1, [&](int64_t i, int64_t /*end*/) {
+    hashes[i].resize(parts[i].levels.size());
+    std::ranges::transform(parts[i].levels, hashes[i].begin(), [](const std::string& text) {
+      return absl::Hash<std::string>()(text) | 1;
+    });
+  });
+  const uint64_t shares = std::bit_floor<uint64_t>(std::min(ThreadCount(), 16));
+  std::atomic<bool> disjoint = true;
+  ParallelFor(shares, 1, [&](int64_t share, int64_t /*end*/) {
+    Buffer<uint64_t> seen(std::bit_ceil(3 * levels / 2 / shares + 1024), 0);
+    const uint64_t last = seen.size() - 1;
+    size_t room = last;
+    for (const Buffer<uint64_t>& part : hashes) {
+      for (size_t i = 0; i < part.size() && disjoint.load(std::memory_order_relaxed); ++i) {
+        __builtin_prefetch(&seen[part[std::min(i + 32, part.size() - 1)] >> 8 & last]);
+        if ((part[i] >> 1 & (shares - 1)) != static_cast<uint64_t>(share)) continue;
+        uint64_t at = part[i] >> 8 & last;
+        while (seen[at] != 0 && seen[at] != part[i]) at = (at + 1) & last;
+        if (std::exchange(seen[at], part[i]) != 0 || --room == 0) disjoint = false;
+      }
+    }
+  });
+  return disjoint;
+}
+
+TextColumn JoinDisjoint(std::vector<TextColumn> parts, size_t levels, size_t rows) {
+  TextColumn whole;
+  whole.levels.reserve(levels);
+  whole.codes.reserve(rows);
+  for (TextColumn& part : parts) {
+    const auto first = static_cast<int32_t>(whole.levels.size());
+    for (const int32_t code : part.codes) whole.codes.push_back(first + code);
+    std::ranges::move(part.levels, std::back_inserter(whole.levels));
+    part = {};
+  }
+  return whole;
 }
 
 }  // namespace
@@ -56,6 +101,10 @@ TextColumn TextColumnBuilder::Join(std::vector<TextColumn> parts) {
   for (const TextColumn& part : parts) {
     most_levels += part.levels.size();
     rows += part.codes.size();
+  }
+  // Ids, which are the costly case, need no look-up by text.
+  if (most_levels == rows && AreDisjoint(parts, most_levels)) {
+    return JoinDisjoint(std::move(parts), most_levels, rows);
   }
   TextColumnBuilder builder;
   builder.MakeRoom(most_levels);

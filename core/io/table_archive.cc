@@ -2,33 +2,75 @@
 #include <limits>
 #include <utility>
 
+#include "core/base/buffer.h"
+#include "core/base/parallel.h"
 #include "core/io/archive.h"
 #include "core/io/archive_parts.h"
 
 namespace som {
 namespace {
 
-void WriteTexts(std::span<const TextColumn> texts, ContainerWriter& file) {
-  std::vector<std::string_view> levels;
+// The levels are a list of strings, as ContainerWriter::AddStrings lays it out. There may be one
+// for each row, so they are copied only once.
+constexpr int64_t kLevelsPerBlock = 1 << 14;
+
+struct PackedLevels {
+  Buffer<char> bytes;
+  Buffer<uint64_t> ends;
+};
+
+PackedLevels Pack(std::span<const TextColumn> texts) {
+  size_t count = 0;
+  for (const TextColumn& text : texts) count += text.levels.size();
+  PackedLevels packed{.ends = Buffer<uint64_t>(count)};
+  uint64_t size = 0;
+  auto next = packed.ends.begin();
+  for (const TextColumn& text : texts) {
+    for (const std::string& level : text.levels) *next++ = size += level.size();
+  }
+  packed.bytes.resize(size);
+  const uint64_t* ends = packed.ends.data();
+  for (const TextColumn& text : texts) {
+    ParallelFor(text.levels.size(), kLevelsPerBlock, [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i) {
+        std::ranges::copy(text.levels[i], packed.bytes.data() + ends[i] - text.levels[i].size());
+      }
+    });
+    ends += text.levels.size();
+  }
+  return packed;
+}
+
+void WriteTexts(std::span<const TextColumn> texts, const PackedLevels& levels,
+                ContainerWriter& file) {
   std::vector<uint32_t> level_counts;
   file.Borrow<int32_t>("codes", {});
   for (const TextColumn& text : texts) {
-    levels.insert(levels.end(), text.levels.begin(), text.levels.end());
     level_counts.push_back(text.levels.size());
     file.Borrow<int32_t>("codes", text.codes);
   }
-  file.AddStrings("levels", levels);
+  file.Borrow<char>("levels", levels.bytes);
+  file.Borrow<uint64_t>("levels.ends", levels.ends);
   file.Add("level_counts", level_counts);
 }
 
+// Table::Create checks that they are UTF-8.
 absl::StatusOr<std::vector<TextColumn>> ReadTexts(const ContainerReader& file, int64_t rows) {
-  SOM_ASSIGN_OR_RETURN(std::vector<std::string> levels, file.Strings("levels"));
-  SOM_ASSIGN_OR_RETURN(const auto counts, ReadCounts(file, "level_counts", levels.size()));
+  SOM_ASSIGN_OR_RETURN(const auto bytes, file.Array<char>("levels"));
+  SOM_ASSIGN_OR_RETURN(const auto ends, file.Array<uint64_t>("levels.ends"));
+  if (!std::ranges::is_sorted(ends) || (!ends.empty() && ends.back() > bytes.size())) {
+    return ContainerReader::Damaged("levels");
+  }
+  SOM_ASSIGN_OR_RETURN(const auto counts, ReadCounts(file, "level_counts", ends.size()));
   SOM_ASSIGN_OR_RETURN(const auto codes, ReadMatrix<int32_t>(file, "codes", counts.size(), rows));
   std::vector<TextColumn> texts(counts.size());
-  auto level = std::make_move_iterator(levels.begin());
-  for (size_t i = 0; i < texts.size(); level += counts[i++]) {
-    texts[i].levels.assign(level, level + counts[i]);
+  auto next = ends.begin();
+  uint64_t begin = 0;
+  for (size_t i = 0; i < texts.size(); ++i) {
+    texts[i].levels.reserve(counts[i]);
+    for (uint32_t level = 0; level < counts[i]; ++level, begin = *next++) {
+      texts[i].levels.emplace_back(bytes.data() + begin, *next - begin);
+    }
     texts[i].codes.assign(codes.row(i).begin(), codes.row(i).end());
   }
   return texts;
@@ -66,7 +108,8 @@ absl::Status SaveTable(const Table& table, ByteSink sink) {
   file.Add("is_text", is_text);
   const char* numbers = std::holds_alternative<MatrixView>(table.numbers()) ? "float32" : "float64";
   std::visit([&](auto matrix) { file.Borrow(numbers, matrix.values()); }, table.numbers());
-  WriteTexts(table.texts(), file);
+  const PackedLevels levels = Pack(table.texts());
+  WriteTexts(table.texts(), levels, file);
   return file.Write(sink);
 }
 

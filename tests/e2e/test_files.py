@@ -74,3 +74,11 @@ def test_a_map_keeps_its_categories(som, source):
     found, wanted = (som.csv("project", "shops", name) for name in ["new.csv", "same.npy"])
     np.testing.assert_array_equal(found["distance"], wanted["distance"])
     som("train", "new.csv", "--map", "shops", "--init-from", "shops")
+
+
+@pytest.mark.parametrize(("last", "role"), [("last", "ROLE_ID"), ("row-7", "ROLE_LABEL")])
+def test_ids_are_distinct_across_blocks_of_work_or_no_ids(som, last, role):
+    text = "name,x\n" + "".join(f"row-{i},0.5\n" for i in range(90_000)) + f"{last},1\n"
+    added = som.json("dataset", "add", "rows", som.write("rows.csv", text))
+    assert added["columns"]["first"][0]["role"] == role
+    assert som("dataset", "export", "rows") == text
