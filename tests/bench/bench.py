@@ -6,10 +6,18 @@ suites:
   real       real data from Debian, beside NumPy and with default options
   scaling    more rows, one thread, other options, and peak memory
   sequential row-by-row training beside pyFlowSOM (run it alone)
+  reading    storing a CSV file beside pyarrow
+  streaming  projection through the server, against the same search in-process
+  clustering `som cluster` on 100x100 and 300x300 maps
+  pictures   the overview and the report of large maps
+  jobs       memory estimates against peaks, and the time to cancel
+  load       many clients, single-row projection, and its latency beside training
+  python     a fit from Python beside the same job on a stored dataset (run it alone)
 """
 
 import argparse
 import importlib
+import re
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +25,7 @@ from harness import PROGRAMS, THREADS, processor
 from threadpoolctl import threadpool_info, threadpool_limits
 from workloads import Settings
 
-SUITES = ("batch", "packages", "real", "scaling", "sequential")
+SUITES = re.findall(r"^  (\w+)", __doc__, re.MULTILINE)
 
 
 def command_line() -> argparse.ArgumentParser:

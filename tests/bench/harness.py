@@ -24,8 +24,9 @@ THREADS = 2
 class Server:
     """A running `somd`, driven through `som`. Get one from `serve`."""
 
-    def __init__(self, som: list[str], folder: Path, pid: int) -> None:
-        self._som = som
+    def __init__(self, som: Path, address: str, folder: Path, pid: int) -> None:
+        self.address = address
+        self._som = [str(som), "--server", address]
         self._folder = folder
         self._proc = Path("/proc") / str(pid)
 
@@ -76,7 +77,7 @@ def serve(threads: int = THREADS, programs: Path = PROGRAMS) -> Iterator[Server]
             with os.fdopen(read_end, "rb") as ready:
                 if not ready.read(1):
                     raise RuntimeError(f"somd did not start: {log_path.read_text()}")
-            yield Server([str(programs / "som"), "--server", address], folder, process.pid)
+            yield Server(programs / "som", address, folder, process.pid)
         finally:
             process.kill()
             process.wait()
