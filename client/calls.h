@@ -5,6 +5,7 @@
 
 #include "client/client.h"
 #include "core/base/status.h"
+#include "grpcpp/channel.h"
 #include "grpcpp/client_context.h"
 #include "grpcpp/support/sync_stream.h"
 

@@ -7,6 +7,7 @@
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 
@@ -25,7 +26,13 @@ CLI::Option* AddNumber(CLI::App& app, const char* name, T& target, const char* k
                ? ""
                : absl::StrFormat("%s is not a number from %.10g to %.10g", text, least, most);
   };
-  return app.add_option(name, target, help)->type_name(kind)->check(check);
+  using Number = std::conditional_t<std::is_integral_v<T>, T, double>;
+  return app
+      .add_option_function<Number>(
+          name, [&target](Number value) { target = T(value); }, help)
+      ->type_name(kind)
+      ->check(check)
+      ->default_function([&target] { return absl::StrCat(target / T(1)); });
 }
 
 void AddSize(CLI::App& app, const char* name, int64_t& target, int64_t least_mib,
@@ -57,7 +64,8 @@ void DeclareAccess(CLI::App& app, AccessOptions& access) {
     const auto check = [](const std::string& path) { return path.empty() ? "it is empty" : ""; };
     app.add_option(name, target, help)->type_name("FILE")->check(check);
   };
-  file("--token-file", access.token_file, "One token a line, read-write unless `read-only` follows");
+  file("--token-file", access.token_file,
+       "One token a line, read-write unless `read-only` follows");
   file("--tls-cert", access.tls_cert, "The server's certificate chain, in PEM");
   file("--tls-key", access.tls_key, "Its key");
   file("--tls-client-ca", access.tls_client_ca, "Require a client certificate from this authority");
@@ -75,6 +83,10 @@ void DeclareLimits(CLI::App& app, ServerOptions& server) {
   AddSize(app, "--max-upload", limits.upload_bytes, 1, "The largest upload (default: 64GiB)");
   AddNumber(app, "--max-calls", limits.calls, "N", 1, 100'000,
             "Open streams, and as many unary calls")
+      ->capture_default_str();
+  AddNumber(app, "--max-queued-jobs", server.jobs.max_queued, "N", 1, 1e9, "Jobs that may wait")
+      ->capture_default_str();
+  AddNumber(app, "--kept-jobs", server.jobs.kept_jobs, "N", 1, 1e9, "Ended jobs to remember")
       ->capture_default_str();
   AddNumber(app, "--stall-timeout", limits.stall_seconds, "SECONDS", 0, 1e6,
             "How long a client may hold a transfer up; 0 is for ever")
@@ -99,6 +111,9 @@ void DeclareOperation(CLI::App& app, Flags& flags) {
   AddChoice(app, "--log-level", flags.log_level,
             {{"debug", LogLevel::kDebug}, {"info", LogLevel::kInfo}, {"error", LogLevel::kError}},
             "Default: info");
+  AddNumber(app, "--checkpoint-interval", flags.server.jobs.checkpoint_interval, "SECONDS", 0.001,
+            1e6, "How often a running job is saved")
+      ->capture_default_str();
   AddNumber(app, "--idle-exit", flags.idle_seconds, "SECONDS", 0.001, 1e9,
             "Exit after this long without a job or a `som` that uses this as its private server");
   app.add_option("--ready-fd", flags.ready_descriptor,

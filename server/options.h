@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "server/jobs/scheduler_options.h"
+
 // What somd's flags set. docs/operation.md is their manual.
 namespace som::server {
 
@@ -31,6 +33,7 @@ struct ServerOptions {
   int64_t memory_limit = 0;    // 0: the memory that the process may use.
   AccessOptions access;
   CallLimits limits;
+  SchedulerOptions jobs;  // Its threads and memory come from the above.
 };
 
 }  // namespace som::server

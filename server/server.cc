@@ -27,9 +27,18 @@ int64_t ResidentBytes() {
 }
 
 std::vector<Reading> ReadingsOf(Gate& gate, Scheduler& scheduler) {
+  const auto jobs = [&](int64_t JobCounts::*figure) {
+    return [&scheduler, figure] { return scheduler.Count().*figure; };
+  };
   return {
       {"somd_open_calls", "Calls and streams in progress", [&] { return gate.CountOpenCalls(); }},
-      {"somd_jobs_unfinished", "", [&] { return scheduler.CountUnfinished(); }},
+      {"somd_jobs_queued", "Jobs that wait", jobs(&JobCounts::queued)},
+      {"somd_jobs_running", "Jobs that train", jobs(&JobCounts::running)},
+      {"somd_jobs_succeeded_total", "Jobs that made a map", jobs(&JobCounts::succeeded)},
+      {"somd_jobs_failed_total", "Jobs that failed", jobs(&JobCounts::failed)},
+      {"somd_jobs_cancelled_total", "Jobs that were cancelled", jobs(&JobCounts::cancelled)},
+      {"somd_trained_rows_total", "Rows times epochs", jobs(&JobCounts::rows_trained)},
+      {"somd_memory_reserved_bytes", "For the running jobs", jobs(&JobCounts::memory_reserved)},
       {"somd_memory_limit_bytes", "The memory budget", MemoryLimit},
       {"somd_memory_held_bytes", "In large blocks, by calls, jobs and caches", MemoryHeld},
       {"process_resident_memory_bytes", "Resident memory, with mapped files", ResidentBytes},
@@ -77,7 +86,10 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
 
   SOM_ASSIGN_OR_RETURN(std::unique_ptr<Folder> folder, Folder::Open(options.data_dir));
   parts.store = std::make_unique<Store>(std::move(folder));
-  SOM_ASSIGN_OR_RETURN(parts.scheduler, Scheduler::Start(*parts.store, threads));
+  SchedulerOptions jobs = options.jobs;
+  jobs.threads = threads;
+  jobs.memory_limit = MemoryForJobs();
+  SOM_ASSIGN_OR_RETURN(parts.scheduler, Scheduler::Start(*parts.store, jobs));
   parts.services = MakeServices(*parts.store, *parts.scheduler, threads);
 
   LogFields facts = {

@@ -13,6 +13,7 @@
 #include "client/calls.h"
 #include "client/channel.h"
 #include "grpcpp/channel.h"
+#include "grpcpp/impl/client_unary_call.h"
 #include "grpcpp/impl/rpc_method.h"
 #include "som/v1/query_service.grpc.pb.h"
 
