@@ -1,7 +1,6 @@
 #include "core/io/bytes.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,6 +8,7 @@
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
+#include "core/base/mapped.h"
 #include "core/data/text.h"
 
 namespace som {
@@ -32,10 +32,9 @@ absl::StatusOr<Bytes> MapFile(const std::string& path) {
   if (!S_ISREG(info.st_mode)) return Invalid("%s is not a regular file", Quote(path));
   const size_t size = info.st_size;
   if (size == 0) return Bytes{};
-  void* memory = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
-  if (memory == MAP_FAILED) return failure();
-  return Bytes{{static_cast<const char*>(memory), size},
-               std::shared_ptr<void>(memory, [size](void* mapped) { munmap(mapped, size); })};
+  const std::shared_ptr<const void> memory = MapForReading(file, size);
+  if (!memory) return failure();
+  return Bytes{{static_cast<const char*>(memory.get()), size}, memory};
 }
 
 }  // namespace som

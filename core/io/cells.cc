@@ -35,7 +35,8 @@ std::optional<double> ParseNumber(std::string_view text, char decimal_mark) {
 
 std::optional<double> ParseGrouped(std::string_view text, char decimal_mark) {
   // The spaces and the apostrophe that French and Swiss spreadsheets write.
-  std::string plain = absl::StrReplaceAll(std::string(text), {{"\u00A0", " "}, {"\u202F", " "}, {"\u2019", "'"}});
+  std::string plain =
+      absl::StrReplaceAll(std::string(text), {{"\u00A0", " "}, {"\u202F", " "}, {"\u2019", "'"}});
   for (const char separator : {decimal_mark == '.' ? ',' : '.', ' ', '\''}) {
     if (!HasGroupedDigits(plain, separator)) continue;
     std::erase(plain, separator);
@@ -97,7 +98,8 @@ Reading CellReader::Read(std::string_view text) const {
   if (!number) {
     if (IsUsualMarker(text)) return {CellKind::kMissing};
     if (std::ranges::none_of(text, absl::ascii_isdigit)) return {CellKind::kWord};
-    plain = WithoutSign(text);
+    const bool in_brackets = text.starts_with('(') && text.ends_with(')');
+    plain = in_brackets ? '-' + WithoutSign(text.substr(1, text.size() - 2)) : WithoutSign(text);
     number = ParseNumber(plain, decimal_mark_);
     if (!number && grouping_) number = ParseGrouped(plain, decimal_mark_);
     if (number && text.ends_with('%')) number = Hundredth(*number);
@@ -146,8 +148,8 @@ std::optional<int64_t> ParseCount(std::string_view text) {
   return count;
 }
 
-absl::Status NotANumber(int64_t line, const Field& field, CellKind kind,
-                        const std::string& column, const std::string& advice) {
+absl::Status NotANumber(int64_t line, const Field& field, CellKind kind, const std::string& column,
+                        const std::string& advice) {
   const char* problem = "is not a number; correct it, or name it with --missing if it marks a gap";
   if (kind == CellKind::kInfinite) {
     problem = "is infinite or too large; correct it, or name it with --missing to make it a gap";
@@ -156,8 +158,7 @@ absl::Status NotANumber(int64_t line, const Field& field, CellKind kind,
         "has another decimal mark or a thousands separator; correct it, or give the file's decimal "
         "mark with --decimal";
   }
-  return Invalid("line %d, %s: %s %s%s", line, column, Quote(field.text),
-                 problem, advice);
+  return Invalid("line %d, %s: %s %s%s", line, column, Quote(field.text), problem, advice);
 }
 
 }  // namespace som

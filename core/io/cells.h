@@ -35,7 +35,7 @@ struct Reading {
 class CellReader {
  public:
   // `missing` adds to the usual markers. With `grouping`, 1,234.5 or 1.234,5 is a number.
-  // As in a spreadsheet, $2 is 2 and 5% is 0.05.
+  // As in a spreadsheet, $2 is 2, (2) is -2 and 5% is 0.05.
   explicit CellReader(char decimal_mark = '.', std::span<const std::string> missing = {},
                       bool grouping = false);
 
@@ -66,7 +66,7 @@ inline bool FitsFloat(double value) {
 }
 
 // The error for a field that a numeric column cannot hold. `advice` ends the message.
-absl::Status NotANumber(int64_t line, const Field& field, CellKind kind,
-                        const std::string& column, const std::string& advice = "");
+absl::Status NotANumber(int64_t line, const Field& field, CellKind kind, const std::string& column,
+                        const std::string& advice = "");
 
 }  // namespace som

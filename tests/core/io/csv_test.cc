@@ -127,6 +127,7 @@ TEST(Csv, GivesTextARoleAndChosenColumnsKeepTheirSpelling) {
 TEST(Csv, ReadsNumbersAsASpreadsheetFormatsThem) {
   ExpectTables({
       {"a,b\n5.1%,$2\n-50 %,-$3.5\n", "a:feature=0.051|-0.5 b:feature=2|-3.5"},
+      {"a,b\n(1.5),($2)\n(3),4\n", "a:feature=-1.5|-3 b:feature=-2|4"},
       {"a;b\n1,5;1.234,5 €\n2,5;2.000 €\n", "a:feature=1.5|2.5 b:feature=1234.5|2000"},
       {"a;b\n1;1\u202F234,5\n2;7\n", "a:feature=1|2 b:feature=1234.5|7"},
   });
