@@ -24,7 +24,8 @@ Coordinates With(Coordinates shares, size_t axis, double share) {
 
 }  // namespace
 
-Axes::Axes(std::vector<Axis> axes, const Box& box, View view, bool to_scale) : axes_(std::move(axes)) {
+Axes::Axes(std::vector<Axis> axes, const Box& box, View view, Proportions proportions)
+    : axes_(std::move(axes)) {
   const bool solid = axes_.size() == 3;
   const double turn = solid ? view.azimuth * std::numbers::pi / 180 : 0;
   const double tilt = (solid ? view.elevation : 90) * std::numbers::pi / 180;
@@ -40,7 +41,17 @@ Axes::Axes(std::vector<Axis> axes, const Box& box, View view, bool to_scale) : a
   const double right = solid ? 26 : 6;
   // The names along the bottom run on into the room of the footer.
   FitInto({box.left + left, box.top + 2, box.width - left - right, box.height - (solid ? 26 : 2)},
-          to_scale || solid);
+          solid || proportions == Proportions::kLengths);
+  if (!solid && proportions == Proportions::kValues) EvenOutScales();
+}
+
+void Axes::EvenOutScales() {
+  const auto per_point = [&](size_t i) {
+    return (axes_[i].scale.most - axes_[i].scale.least) / Length(along_[i]);
+  };
+  const size_t finer = per_point(0) < per_point(1) ? 0 : 1;
+  const double ratio = per_point(1 - finer) / per_point(finer);
+  if (ratio < 1.6) axes_[finer].scale = axes_[finer].scale.Padded((ratio - 1) / 2);
 }
 
 void Axes::FitInto(const Box& box, bool to_scale) {
@@ -53,7 +64,8 @@ void Axes::FitInto(const Box& box, bool to_scale) {
   Point zoom{box.width / extent.width, box.height / extent.height};
   if (to_scale) zoom.x = zoom.y = std::min(zoom.x, zoom.y);
   for (Point& axis : along_) axis = {axis.x * zoom.x, axis.y * zoom.y};
-  origin_ = {box.left - least.x * zoom.x, box.top - least.y * zoom.y};
+  const double spare = axes_.size() == 3 ? box.height - extent.height * zoom.y : 0;
+  origin_ = {box.left - least.x * zoom.x, box.top + spare / 2 - least.y * zoom.y};
 }
 
 Coordinates Axes::SharesOf(const Coordinates& values) const {
@@ -76,7 +88,8 @@ double Axes::NearnessOfShares(const Coordinates& shares) const {
 std::vector<Tick> Axes::TicksAlong(size_t axis) const {
   const Point along = along_[axis];
   const bool upright = std::abs(along.y) > 0.8 * std::abs(along.x);
-  std::vector<Tick> ticks = TicksOf(axes_[axis].scale, std::abs(upright ? along.y : along.x), upright);
+  std::vector<Tick> ticks =
+      TicksOf(axes_[axis].scale, std::abs(upright ? along.y : along.x), upright);
   if (axes_[axis].reversed) {
     for (Tick& tick : ticks) tick.share = 1 - tick.share;
   }
@@ -99,7 +112,8 @@ void Axes::DrawScale(Canvas& canvas, size_t axis, Coordinates corner, Point outw
     canvas.Text(tick.text, {at + Point{5.5 * normal.x, 9 * normal.y}, anchor}, kSmallFont);
   }
   const double clear = 13 + std::abs(normal.x) * WidestOf(ticks) + std::abs(normal.y) * 9;
-  const double angle = std::abs(along.x) < 1e-6 ? -std::numbers::pi / 2 : std::atan(along.y / along.x);
+  const double angle =
+      std::abs(along.x) < 1e-6 ? -std::numbers::pi / 2 : std::atan(along.y / along.x);
   canvas.Text(Shortened(axes_[axis].name, kNameFont, std::max(60.0, Length(along)), Cut::kMiddle),
               {start + along * 0.5 + normal * clear, 0.5, angle}, kNameFont);
 }
@@ -123,7 +137,8 @@ void Axes::DrawSolid(Canvas& canvas) const {
     const size_t a = (wall + 1) % 3;
     const size_t b = (wall + 2) % 3;
     const Point corner = PlaceShares(With({}, wall, far[wall]));
-    const std::array outline = {corner, corner + along_[a], corner + along_[a] + along_[b], corner + along_[b]};
+    const std::array outline = {corner, corner + along_[a], corner + along_[a] + along_[b],
+                                corner + along_[b]};
     canvas.Fill(outline, {wall == 2 ? 0xf5f6f8U : 0xfafbfcU});
     canvas.Stroke(outline, {kRule, 0.5}, true);
     for (const auto& [axis, other] : {std::pair(a, b), std::pair(b, a)}) {

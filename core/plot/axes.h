@@ -18,11 +18,18 @@ struct Axis {
 
 using Coordinates = std::array<double, 3>;
 
+// What two axes do about the shape of their box. Three always keep their lengths' ratio.
+enum class Proportions {
+  kAny,      // They fill it.
+  kLengths,  // They keep their lengths' ratio.
+  kValues,   // They fill it, and where that wastes little, widen a range so that a circle is round.
+};
+
 // Two axes, or three that are seen from `view` without perspective.
 class Axes {
  public:
-  // Two axes fill `box` unless `to_scale` is set; otherwise they keep their lengths' ratio.
-  Axes(std::vector<Axis> axes, const Box& box, View view = {}, bool to_scale = false);
+  Axes(std::vector<Axis> axes, const Box& box, View view = {},
+       Proportions proportions = Proportions::kAny);
 
   // All that is behind the data: rules, ticks and names.
   void Draw(Canvas& canvas) const;
@@ -37,6 +44,7 @@ class Axes {
   double NearnessOfShares(const Coordinates& shares) const;
   std::vector<Tick> TicksAlong(size_t axis) const;
   void FitInto(const Box& box, bool to_scale);
+  void EvenOutScales();
   // Along the edge that starts at `corner`, on the side that faces `outward`.
   void DrawScale(Canvas& canvas, size_t axis, Coordinates corner, Point outward) const;
   void DrawFlat(Canvas& canvas) const;

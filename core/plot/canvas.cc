@@ -49,7 +49,8 @@ cairo_surface_t* CreateSurface(PictureFormat format, int width, int height, Outp
     return cairo_pdf_surface_create_for_stream(Output::Write, &output, width, height);
   }
   if (format == PictureFormat::kSvg) {
-    cairo_surface_t* svg = cairo_svg_surface_create_for_stream(Output::Write, &output, width, height);
+    cairo_surface_t* svg =
+        cairo_svg_surface_create_for_stream(Output::Write, &output, width, height);
     cairo_svg_surface_set_document_unit(svg, CAIRO_SVG_UNIT_PT);
     return svg;
   }
@@ -101,8 +102,7 @@ void Canvas::Trace(std::span<const Point> path) {
 }
 
 void Canvas::Use(Color color) {
-  cairo_set_source_rgba(cairo_, color.Channel(0), color.Channel(1), color.Channel(2),
-                        color.opacity);
+  cairo_set_source_rgb(cairo_, color.Channel(0), color.Channel(1), color.Channel(2));
 }
 
 void Canvas::Use(const Pen& pen) {
@@ -160,11 +160,10 @@ void Canvas::Spots(Outline outline, std::span<const Spot> spots) {
 
 void Canvas::Paint(Pixels pixels) {
   if (pixels.argb.empty()) return;
-  const Surface image(
-      cairo_image_surface_create_for_data(reinterpret_cast<unsigned char*>(pixels.argb.data()),
-                                          CAIRO_FORMAT_ARGB32, pixels.width, pixels.height,
-                                          4 * pixels.width),
-      cairo_surface_destroy);
+  const Surface image(cairo_image_surface_create_for_data(
+                          reinterpret_cast<unsigned char*>(pixels.argb.data()), CAIRO_FORMAT_ARGB32,
+                          pixels.width, pixels.height, 4 * pixels.width),
+                      cairo_surface_destroy);
   cairo_save(cairo_);
   cairo_scale(cairo_, 1 / density_, 1 / density_);
   cairo_set_source_surface(cairo_, image.get(), pixels.left, pixels.top);

@@ -30,7 +30,8 @@ struct TextPlace {
 // What is drawn on a canvas looks the same in every format. Only this and lettering know Cairo.
 class Canvas {
  public:
-  // Writes the picture of `size` points that `draw` makes, at `scale` pixels or points to the point.
+  // Writes the picture of `size` points that `draw` makes, at `scale` pixels or points to the
+  // point.
   static absl::Status Render(PictureFormat format, Size size, double scale,
                              absl::FunctionRef<void(Canvas&)> draw, ByteSink sink);
 

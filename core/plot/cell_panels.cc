@@ -1,6 +1,8 @@
 // The panels that colour a map's cells, and put overlays on them.
 
 #include <algorithm>
+#include <cctype>
+#include <numeric>
 
 #include "absl/strings/str_cat.h"
 #include "core/plot/overlays.h"
@@ -12,22 +14,22 @@ namespace {
 
 // More component planes than these make way for the other panels.
 constexpr size_t kMostMajorPlanes = 8;
-constexpr double kLeastPitchForGaps = 7;
+constexpr double kLeastPitchForGaps = 11;
 
-using Ground = std::function<Footer(const Stage&)>;
+using Ground = std::function<Footer(Stage&)>;
 
 // Large cells stand a little apart, so that each can be seen.
-void FillCells(const Stage& stage, absl::FunctionRef<Color(int32_t)> color_of) {
+void FillCells(Stage& stage, absl::FunctionRef<Color(int32_t)> color_of) {
   const double pitch = stage.place.pitch;
   const double gap = pitch < kLeastPitchForGaps ? 0 : std::min(0.06 * pitch, 1.0);
   std::vector<Spot> cells(stage.subject.units());
   for (size_t unit = 0; unit < cells.size(); ++unit) {
-    cells[unit] = {stage.At(unit), pitch - gap, color_of(unit)};
+    cells[unit] = {stage.At(unit), pitch - gap, stage.grounds.emplace_back(color_of(unit))};
   }
   stage.canvas.Spots(stage.subject.tiling.outline(), cells);
 }
 
-Footer FillValues(const Stage& stage, Scale scale, absl::FunctionRef<double(int32_t)> value_of) {
+Footer FillValues(Stage& stage, Scale scale, absl::FunctionRef<double(int32_t)> value_of) {
   std::vector<double> values(stage.subject.units());
   for (size_t unit = 0; unit < values.size(); ++unit) scale.Include(values[unit] = value_of(unit));
   FillCells(stage, [&](int32_t unit) {
@@ -105,7 +107,7 @@ Panel MakePanel(const Subject& subject, const Show& show, std::string title, Gro
   Panel panel{.title = std::move(title), .on_cells = true};
   panel.draw = [&subject, kind = show.kind, overlays = show.overlays, ground = std::move(ground)](
                    Canvas& canvas, const Box& body) {
-    const Stage stage{canvas, subject, subject.tiling.Fit(body), kind <= Kind::kComponents};
+    Stage stage{canvas, subject, subject.tiling.Fit(body), kind <= Kind::kComponents};
     Footer footer = ground(stage);
     NameLayers(stage);
     for (const Overlay overlay : overlays) {
@@ -135,13 +137,13 @@ absl::StatusOr<Panel> DistancePanel(const Subject& subject, const Show& show, UM
   if (show.kind == Kind::kDistances) {
     return MakePanel(subject, show,
                      DistanceTitle(subject.map, "Distance to neighbours", show.columns),
-                     [values = matrices.OfUnits(subject.map.grid)](const Stage& stage) {
+                     [values = matrices.OfUnits(subject.map.grid)](Stage& stage) {
                        return FillValues(stage, {}, [&](int32_t unit) { return values[unit]; });
                      });
   }
   const bool bare = show.overlays.empty() || show.overlays == std::vector{Overlay::kBorders};
   return MakePanel(subject, show, DistanceTitle(subject.map, "U-matrix", show.columns),
-                   [cells = matrices.Cells(subject.tiling), bare](const Stage& stage) {
+                   [cells = matrices.Cells(subject.tiling), bare](Stage& stage) {
                      Footer footer = FillUMatrix(stage, cells);
                      if (bare) DotUnits(stage);
                      return footer;
@@ -151,7 +153,7 @@ absl::StatusOr<Panel> DistancePanel(const Subject& subject, const Show& show, UM
 Panel ClusterPanel(const Subject& subject, const Show& show) {
   const Key key = ClusterKey(subject.map, subject.palette);
   const bool named = !show.Has(Overlay::kLabels) && !show.Has(Overlay::kFrequencies);
-  return MakePanel(subject, show, "Clusters", [key, named](const Stage& stage) {
+  return MakePanel(subject, show, "Clusters", [key, named](Stage& stage) {
     const std::vector<int32_t>& clusters = stage.subject.map.clusters;
     FillCells(stage, [&](int32_t unit) { return key.entries[clusters[unit]].color; });
     std::vector<std::string> names;
@@ -167,7 +169,7 @@ Panel PlainPanel(const Subject& subject, const Show& show, const std::vector<int
   const Kind kind = show.kind;
   std::string title = kind == Kind::kFrequencies ? "Label frequencies" : NameOf(kind);
   title[0] = std::toupper(title[0]);
-  Panel panel = MakePanel(subject, show, title, [kind, features](const Stage& stage) {
+  Panel panel = MakePanel(subject, show, title, [kind, features](Stage& stage) {
     const bool tinted = kind == Kind::kLabels || kind == Kind::kFrequencies;
     FillCells(stage, [&](int32_t unit) { return tinted ? stage.subject.Tint(unit) : kBlank; });
     return Footer{.caption = kind == Kind::kProfiles ? DrawProfiles(stage, features) : ""};
@@ -195,7 +197,7 @@ absl::StatusOr<std::vector<Panel>> CellPanels(const Subject& subject, const Show
   if (show.kind == Kind::kComponents) {
     for (const int64_t feature : features) {
       panels.push_back(
-          MakePanel(subject, show, FeatureName(map, feature), [&map, feature](const Stage& stage) {
+          MakePanel(subject, show, FeatureName(map, feature), [&map, feature](Stage& stage) {
             return FillValues(stage, {.normalization = map.features.normalizations[feature]},
                               [&](int32_t unit) { return map.codebook(unit, feature); });
           }));

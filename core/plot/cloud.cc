@@ -50,9 +50,10 @@ absl::StatusOr<Drawn> DrawnRows(const Subject& subject) {
   drawn.values = Matrix(drawn.rows.size(), samples.rows.cols());
   for (int64_t i = 0; i < drawn.values.rows(); ++i) {
     const int64_t row = drawn.rows[i];
-    std::ranges::transform(samples.rows.row(row), subject.map.codebook.row(subject.matches(row, 0).unit),
-                           &drawn.values(i, 0),
-                           [](float value, float winner) { return std::isnan(value) ? winner : value; });
+    std::ranges::transform(
+        samples.rows.row(row), subject.map.codebook.row(subject.matches(row, 0).unit),
+        &drawn.values(i, 0),
+        [](float value, float winner) { return std::isnan(value) ? winner : value; });
   }
   return drawn;
 }
@@ -65,19 +66,23 @@ struct Components {
     found.mean = summary.mean;
     found.variances.resize(count);
     for (int64_t i = 0; i < rows.rows(); ++i) {
-      for (int64_t j = 0; j < rows.cols(); ++j) found.total += std::pow(rows(i, j) - found.mean[j], 2);
-      for (int k = 0; k < count; ++k) found.variances[k] += std::pow(found.Score(rows.row(i), k), 2);
+      for (int64_t j = 0; j < rows.cols(); ++j)
+        found.total += std::pow(rows(i, j) - found.mean[j], 2);
+      for (int k = 0; k < count; ++k)
+        found.variances[k] += std::pow(found.Score(rows.row(i), k), 2);
     }
     return found;
   }
 
   double Score(std::span<const float> row, int64_t component) const {
     double score = 0;
-    for (size_t j = 0; j < row.size(); ++j) score += (row[j] - mean[j]) * pairs.vectors(component, j);
+    for (size_t j = 0; j < row.size(); ++j)
+      score += (row[j] - mean[j]) * pairs.vectors(component, j);
     return score;
   }
   std::string Name(int64_t component) const {
-    return absl::StrFormat("PC %d (%.0f%%)", component + 1, total > 0 ? 100 * variances[component] / total : 0);
+    return absl::StrFormat("PC %d (%.0f%%)", component + 1,
+                           total > 0 ? 100 * variances[component] / total : 0);
   }
 
   Eigenpairs pairs;
@@ -88,7 +93,8 @@ struct Components {
 
 void ColorPoints(const Subject& subject, const std::vector<int64_t>& rows, Cloud& cloud) {
   const Context& context = subject.context;
-  cloud.colors.assign(rows.size(), subject.palette == Palette::kGrey ? kUnclassified : Color{0x56a4d9});
+  cloud.colors.assign(rows.size(),
+                      subject.palette == Palette::kGrey ? kUnclassified : Color{0x56a4d9});
   if (!context.class_column) return;
   const TextColumn classes = context.rows->AsText(*context.class_column);
   const std::string& name = context.rows->columns()[*context.class_column].name;
@@ -109,7 +115,8 @@ void ColorPoints(const Subject& subject, const std::vector<int64_t>& rows, Cloud
 absl::StatusOr<Cloud> Cloud::Of(const Subject& subject, const std::vector<std::string>& columns,
                                 bool with_rows) {
   const Map& map = subject.map;
-  if (columns.size() > 3) return Invalid("a mesh has three columns at most, not %d", columns.size());
+  if (columns.size() > 3)
+    return Invalid("a mesh has three columns at most, not %d", columns.size());
   std::vector<Direction> directions;
   for (const std::string& name : columns) {
     SOM_ASSIGN_OR_RETURN(directions.emplace_back(), FindDirection(map, name));
@@ -122,10 +129,12 @@ absl::StatusOr<Cloud> Cloud::Of(const Subject& subject, const std::vector<std::s
     SOM_ASSIGN_OR_RETURN(drawn, DrawnRows(subject));
   }
   int count = 0;
-  for (const Direction& each : directions) count = std::max<int>(count, each.principal ? each.index + 1 : 0);
+  for (const Direction& each : directions)
+    count = std::max<int>(count, each.principal ? each.index + 1 : 0);
   Components components;
   if (count > 0) {
-    SOM_ASSIGN_OR_RETURN(components, Components::Of(drawn.rows.size() > 2 ? drawn.values : map.codebook, count));
+    SOM_ASSIGN_OR_RETURN(
+        components, Components::Of(drawn.rows.size() > 2 ? drawn.values : map.codebook, count));
   }
 
   Cloud cloud;
@@ -139,8 +148,10 @@ absl::StatusOr<Cloud> Cloud::Of(const Subject& subject, const std::vector<std::s
     return at;
   };
   for (const Direction& each : directions) {
-    cloud.axes.push_back(each.principal ? Axis{components.Name(each.index)}
-                                        : Axis{FeatureName(map, each.index), {.normalization = map.features.normalizations[each.index]}});
+    cloud.axes.push_back(each.principal
+                             ? Axis{components.Name(each.index)}
+                             : Axis{FeatureName(map, each.index),
+                                    {.normalization = map.features.normalizations[each.index]}});
   }
   if (directions.size() == 1) cloud.axes.push_back({"unit", {.whole = true}});
   for (int32_t unit = 0; unit < subject.units(); ++unit) {

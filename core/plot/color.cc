@@ -40,7 +40,8 @@ Ramp RampThrough(std::span<const uint32_t> stops) {
 Color Mix(Color from, Color to, double share) {
   Color mixed;
   for (int i = 0; i < 3; ++i) {
-    mixed.rgb = mixed.rgb << 8 | std::lround(255 * std::lerp(from.Channel(i), to.Channel(i), share));
+    mixed.rgb =
+        mixed.rgb << 8 | std::lround(255 * std::lerp(from.Channel(i), to.Channel(i), share));
   }
   return mixed;
 }
@@ -58,6 +59,11 @@ Color ColorOfLevel(Palette palette, int level) {
 Color CategoryColor(Palette palette, int64_t index, int64_t count) {
   if (palette != Palette::kGrey) return {kCategories[index % kDistinctColors]};
   return ColorAt(palette, 0.95 - 0.75 * index / std::max<int64_t>(1, count - 1));
+}
+
+Color InkOn(Color ground) {
+  const double luma = 0.3 * ground.Channel(0) + 0.59 * ground.Channel(1) + 0.11 * ground.Channel(2);
+  return luma < 0.48 ? kPaper : kInk;
 }
 
 Color Accent(Palette palette) { return palette == Palette::kGrey ? kInk : Color{0x355e8d}; }

@@ -8,7 +8,6 @@ namespace som::plot {
 
 struct Color {
   uint32_t rgb = 0;  // 0xRRGGBB.
-  float opacity = 1;
 
   // Red, green or blue, from 0 to 1.
   double Channel(int index) const { return (rgb >> (16 - 8 * index) & 0xff) / 255.0; }
@@ -36,6 +35,9 @@ inline Color ColorAt(Palette palette, double share) {
 // For one of `count` categories. Past kDistinctColors they repeat.
 inline constexpr int kDistinctColors = 20;
 Color CategoryColor(Palette palette, int64_t index, int64_t count);
+
+// Ink or paper, whichever reads better on `ground`.
+Color InkOn(Color ground);
 
 // Of a line or a mark that is alone in its panel.
 Color Accent(Palette palette);

@@ -1,11 +1,11 @@
 #include "core/plot/coloring.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <tuple>
 
 #include "absl/strings/numbers.h"
-#include "core/plot/planes.h"
 
 namespace som::plot {
 namespace {
@@ -24,7 +24,10 @@ bool ComesBefore(const std::string& a, const std::string& b) {
 
 Coloring::Coloring(const std::string& title, std::span<const std::string> names,
                    std::span<const int64_t> counts, Palette palette) {
-  const std::vector<int64_t> frequent = Largest(counts, kDistinctColors);
+  std::vector<int64_t> frequent(names.size());
+  std::iota(frequent.begin(), frequent.end(), 0);
+  std::ranges::stable_sort(frequent, std::greater(), [&](int64_t i) { return counts[i]; });
+  frequent.resize(std::min<size_t>(frequent.size(), kDistinctColors));
   std::vector<std::string> chosen;
   int64_t covered = 0;
   for (const int64_t i : frequent) {

@@ -11,16 +11,28 @@ namespace som::plot {
 namespace {
 
 constexpr double kLeastFont = 5.5;
-constexpr double kWantedFont = 6.5;
+constexpr double kWantedFont = 6.3;
 constexpr double kLineHeight = 1.12;
-constexpr double kUsableWidth = 0.93;   // Of a cell.
+constexpr double kUsableWidth = 0.88;   // Of a cell.
 constexpr double kUsableHeight = 0.74;  // A hexagon narrows beyond it.
 constexpr double kMostWantedPitch = 50;
 constexpr int32_t kMostLabelledCells = 5'000;
+constexpr int32_t kMostRepeatedLabels = 150;  // A larger map does not grow to repeat a few names.
 constexpr size_t kMostRegionsTried = 3'000;
 
 const LabelLists& ListsOf(const Subject& subject, bool with_votes) {
   return with_votes ? subject.labels.classes : subject.labels.shown;
+}
+
+// A few long names go by their first words, if those tell them apart.
+std::vector<std::string> BriefNames(std::span<const std::string> names) {
+  constexpr size_t kLongName = 16;
+  std::vector<std::string> words;
+  for (const std::string& name : names)
+    words.push_back(name.size() < kLongName ? name : name.substr(0, name.find(' ', 3)));
+  const bool brief = names.size() <= kDistinctColors &&
+                     std::set(words.begin(), words.end()).size() == names.size();
+  return brief ? words : std::vector(names.begin(), names.end());
 }
 
 // The lines of a unit's cell, each a name and what follows it.
@@ -31,28 +43,33 @@ std::vector<std::pair<int32_t, std::string>> LinesOf(const Subject& subject, int
   const std::span<const int32_t> codes = lists.CodesOf(unit);
   for (size_t i = 0; i < codes.size() && lines.size() < 8; ++i) {
     if (lists.names[codes[i]].empty()) continue;
-    lines.emplace_back(codes[i], with_votes ? absl::StrCat("(", subject.labels.VotesOf(unit)[i], ")") : "");
+    lines.emplace_back(codes[i],
+                       with_votes ? absl::StrCat("(", subject.labels.VotesOf(unit)[i], ")") : "");
   }
   return lines;
 }
 
 // At a font size of 1.
 double WidestLine(const Subject& subject, bool with_votes) {
+  const std::vector<std::string> names = BriefNames(ListsOf(subject, with_votes).names);
   double widest = 0;
   for (int32_t unit = 0; unit < subject.units(); ++unit) {
     for (const auto& [code, tail] : LinesOf(subject, unit, with_votes)) {
-      widest = std::max(widest, TextWidth(ListsOf(subject, with_votes).names[code] + tail, {1}));
+      widest = std::max(widest, TextWidth(names[code] + tail, {1}));
     }
   }
   return widest;
 }
 
-// Each unit's lines, cut to `width`. Nothing if that would make different names look alike.
-std::optional<std::vector<std::vector<std::string>>> CellTexts(const Subject& subject, bool with_votes,
-                                                               const Font& font, double width) {
-  const std::vector<std::string>& names = ListsOf(subject, with_votes).names;
+// Each unit's lines, cut to `width`. Nothing if the names would suffer too much.
+std::optional<std::vector<std::vector<std::string>>> CellTexts(const Subject& subject,
+                                                               bool with_votes, const Font& font,
+                                                               double width) {
+  const std::vector<std::string> names = BriefNames(ListsOf(subject, with_votes).names);
   const double room =
-      width - (with_votes ? TextWidth(absl::StrCat("(", std::ranges::max(subject.labels.votes), ")"), font) : 0);
+      width - (with_votes
+                   ? TextWidth(absl::StrCat("(", std::ranges::max(subject.labels.votes), ")"), font)
+                   : 0);
   std::vector<std::vector<std::string>> texts(subject.units());
   std::set<int32_t> codes;
   std::set<std::string> spellings;
@@ -60,7 +77,9 @@ std::optional<std::vector<std::vector<std::string>>> CellTexts(const Subject& su
     for (const auto& [code, tail] : LinesOf(subject, unit, with_votes)) {
       const bool fits = TextWidth(names[code] + tail, font) <= width + 1e-6;
       const std::string name = fits ? names[code] : Shortened(names[code], font, room);
-      if (!fits && name.size() < 3 + std::size("…") - 1) return std::nullopt;
+      // A few classes are better named once each than cut in every cell.
+      if (!fits && !with_votes && !subject.classes.empty()) return std::nullopt;
+      if (!fits && name.size() < std::string_view("abc…").size()) return std::nullopt;
       if (codes.insert(code).second && !spellings.insert(name).second) return std::nullopt;
       texts[unit].push_back(name + tail);
     }
@@ -84,11 +103,14 @@ bool DrawInCells(const Stage& stage, bool with_votes) {
       lines.resize(most_lines);
       lines.emplace_back("…");
     }
+    // Cells of a U-matrix are smaller than the text, so it has no one ground.
+    const bool halo = stage.grounds.empty();
+    const Font inked{font.size, halo ? kInk : InkOn(stage.grounds[unit])};
     const double first = -0.5 * (std::min(lines.size(), most_lines) - 1.0);
     for (size_t i = 0; i < lines.size(); ++i) {
       // The ellipsis sits on the baseline, so it needs only half a line.
       const double down = (first + i - (i == most_lines ? 0.55 : 0)) * kLineHeight * font.size;
-      stage.canvas.Text(lines[i], {stage.At(unit) + Point{0, down}, 0.5, 0, stage.colored}, font);
+      stage.canvas.Text(lines[i], {stage.At(unit) + Point{0, down}, 0.5, 0, halo}, inked);
     }
   }
   return true;
@@ -137,7 +159,8 @@ std::vector<Region> RegionsOf(const Tiling& tiling, std::span<const int32_t> cod
     }
     std::erase_if(members, [&](int32_t unit) { return codes[unit] < 0; });
     Point middle;
-    for (const int32_t unit : members) middle = middle + tiling.Center(unit) * (1.0 / members.size());
+    for (const int32_t unit : members)
+      middle = middle + tiling.Center(unit) * (1.0 / members.size());
     regions.push_back({code, std::ssize(members), std::ranges::min(members, {}, [&](int32_t unit) {
                          return Length(tiling.Center(unit) - middle);
                        })});
@@ -179,12 +202,13 @@ std::string DrawLabels(const Stage& stage, bool with_votes) {
   for (int32_t unit = 0; unit < subject.units(); ++unit) {
     if (!lists.CodesOf(unit).empty()) codes[unit] = lists.CodesOf(unit)[0];
   }
-  NameRegions(stage, codes, lists.names);
+  NameRegions(stage, codes, BriefNames(lists.names));
   return with_votes ? "No room for counts; regions are named" : "";
 }
 
 double PitchForLabels(const Subject& subject, bool with_votes) {
-  if (subject.units() > kMostLabelledCells) return 0;
+  const bool few_names = !with_votes && !subject.classes.empty();
+  if (subject.units() > (few_names ? kMostRepeatedLabels : kMostLabelledCells)) return 0;
   return std::clamp(kWantedFont * WidestLine(subject, with_votes) / kUsableWidth,
                     with_votes ? 30.0 : 12.0, kMostWantedPitch);
 }

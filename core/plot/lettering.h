@@ -22,7 +22,8 @@ inline constexpr Font kSmallFont{7.5, kSoftInk};
 
 void SelectFont(_cairo* cairo, const Font& font);
 
-// UTF-8 `text` as one line of bounded length, with blanks for the characters that are not for print.
+// UTF-8 `text` as one line of bounded length, with blanks for the characters that are not for
+// print.
 std::string OneLine(std::string_view text);
 
 double TextWidth(std::string_view text, const Font& font);

@@ -93,7 +93,7 @@ std::string DrawHits(const Stage& stage) {
   const double pitch = stage.place.pitch;
   const bool by_class = subject.votes_are_hits && !subject.classes.empty();
   const int64_t full = FullHits(subject.hits);
-  const double widest = pitch * (stage.colored ? 0.66 : pitch < kLeastPitchForSlices ? 1 : 0.9);
+  const double widest = pitch * (stage.colored ? 0.6 : pitch < kLeastPitchForSlices ? 1 : 0.9);
   std::vector<int32_t> units;
   std::vector<Spot> spots;
   std::vector<Spot> edges;
@@ -113,7 +113,7 @@ std::string DrawHits(const Stage& stage) {
   if (by_class && pitch >= kLeastPitchForSlices) {
     for (size_t i = 0; i < spots.size(); ++i) DrawSlices(stage, units[i], spots[i]);
   }
-  return absl::StrCat("By area; largest: ", Counted(full, "row"),
+  return absl::StrCat("Largest marker: ", Counted(full, "row"),
                       full < std::ranges::max(subject.hits) ? " or more" : "");
 }
 

@@ -31,7 +31,8 @@ struct Panel {
 absl::StatusOr<std::vector<Panel>> CellPanels(const Subject& subject, const Show& show,
                                               const PlotOptions& options);
 // Prototypes, with the rows under them for Kind::kMesh.
-absl::StatusOr<Panel> MeshPanel(const Subject& subject, const Show& show, const PlotOptions& options);
+absl::StatusOr<Panel> MeshPanel(const Subject& subject, const Show& show,
+                                const PlotOptions& options);
 absl::StatusOr<Panel> GridPanel(const Subject& subject, const PlotOptions& options);
 absl::StatusOr<Panel> SurfacePanel(const Subject& subject, const Show& show,
                                    const PlotOptions& options);

@@ -1,8 +1,19 @@
 #include "core/plot/planes.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 
 namespace som::plot {
+namespace {
+
+std::vector<Column> ColumnsOf(const Map& map) {
+  std::vector<Column> columns(map.features.dimension());
+  for (size_t j = 0; j < map.features.names.size(); ++j) columns[j].name = map.features.names[j];
+  return columns;
+}
+
+}  // namespace
 
 std::string FeatureName(const Map& map, int64_t feature) {
   return map.features.names.empty() ? absl::StrCat("column ", feature + 1)
@@ -10,14 +21,30 @@ std::string FeatureName(const Map& map, int64_t feature) {
 }
 
 absl::StatusOr<int64_t> FindFeature(const Map& map, const std::string& name) {
-  std::vector<Column> columns(map.features.dimension());
-  for (size_t j = 0; j < map.features.names.size(); ++j) columns[j].name = map.features.names[j];
-  return FindColumn(columns, name);
+  return FindColumn(ColumnsOf(map), name);
+}
+
+std::string FeatureKey(const Map& map, int64_t feature) {
+  return map.features.names.empty() ? std::to_string(feature + 1) : map.features.names[feature];
+}
+
+std::vector<std::string> WithoutPatterns(const Map& map, std::span<const std::string> names) {
+  const std::vector<Column> columns = ColumnsOf(map);
+  std::vector<std::string> plain;
+  for (const std::string& name : names) {
+    const absl::StatusOr<std::vector<int64_t>> found = FindColumns(columns, name);
+    if (!found.ok()) plain.push_back(name);
+    for (const int64_t feature : found.value_or(std::vector<int64_t>()))
+      plain.push_back(FeatureKey(map, feature));
+    if (std::ssize(plain) > kMaxPanels) break;
+  }
+  return plain;
 }
 
 Scale FeatureScale(const Map& map, int64_t feature) {
   Scale scale{.normalization = map.features.normalizations[feature]};
-  for (int32_t unit = 0; unit < map.grid.units(); ++unit) scale.Include(map.codebook(unit, feature));
+  for (int32_t unit = 0; unit < map.grid.units(); ++unit)
+    scale.Include(map.codebook(unit, feature));
   return scale;
 }
 
@@ -33,8 +60,11 @@ std::vector<int64_t> MostVaried(const Map& map, int64_t count) {
     }
   }
   for (size_t j = 0; j < sums.size(); ++j) spreads[j] -= sums[j] * sums[j] / codebook.rows();
-  std::vector<int64_t> chosen = Largest(spreads, count);
-  std::ranges::sort(chosen);
+  std::vector<int64_t> chosen(std::min(count, codebook.cols()));
+  const auto start = [&](size_t i) { return spreads.begin() + i * spreads.size() / chosen.size(); };
+  for (size_t i = 0; i < chosen.size(); ++i) {
+    chosen[i] = std::max_element(start(i), start(i + 1)) - spreads.begin();
+  }
   return chosen;
 }
 

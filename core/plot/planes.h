@@ -1,8 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <numeric>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -13,21 +12,17 @@
 // The numbers that colour a map.
 namespace som::plot {
 
-// The first `count` indices by falling value.
-template <typename Values>
-std::vector<int64_t> Largest(const Values& values, int64_t count) {
-  std::vector<int64_t> order(values.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](int64_t i) { return values[i]; });
-  order.resize(std::min(count, std::ssize(order)));
-  return order;
-}
-
 std::string FeatureName(const Map& map, int64_t feature);
 absl::StatusOr<int64_t> FindFeature(const Map& map, const std::string& name);
+// What FindFeature finds it by.
+std::string FeatureKey(const Map& map, int64_t feature);
+// `names` with the features that each pattern, such as `FL*-A`, stands for. The rest stay as they
+// are. Stops once there are more than kMaxPanels.
+std::vector<std::string> WithoutPatterns(const Map& map, std::span<const std::string> names);
 // Over the prototypes.
 Scale FeatureScale(const Map& map, int64_t feature);
-// At most `count` features, in their own order: those that vary most over the prototypes.
+// At most `count` features: of each of so many equal stretches of them, the one that varies most
+// over the prototypes. In a spectrum or an image, the most varied of all would be near copies.
 std::vector<int64_t> MostVaried(const Map& map, int64_t count);
 
 // `title`, and then the chosen columns, which must be there.

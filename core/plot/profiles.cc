@@ -1,6 +1,7 @@
 // Each unit's prototype as a small chart.
 
 #include <algorithm>
+#include <numeric>
 
 #include "absl/strings/str_cat.h"
 #include "core/plot/overlays.h"
@@ -24,16 +25,19 @@ std::pair<std::vector<int32_t>, int> Thinned(const Stage& stage) {
   }
   // In each square, the unit nearest its centre.
   const Size extent = subject.tiling.extent();
-  MatrixOf<int32_t> nearest(std::max(1.0, extent.height / stride), std::max(1.0, extent.width / stride), -1);
+  MatrixOf<int32_t> nearest(std::max(1.0, extent.height / stride),
+                            std::max(1.0, extent.width / stride), -1);
+  const Size square{extent.width / nearest.cols(), extent.height / nearest.rows()};
   for (int32_t unit = 0; unit < subject.units(); ++unit) {
-    const Point place = subject.tiling.Center(unit) * (1.0 / stride);
-    if (place.y >= nearest.rows() || place.x >= nearest.cols()) continue;
-    const Point center = Point{std::floor(place.x) + 0.5, std::floor(place.y) + 0.5} * stride;
+    const Point at = subject.tiling.Center(unit);
+    const Point place{std::floor(at.x / square.width), std::floor(at.y / square.height)};
+    const Point center{(place.x + 0.5) * square.width, (place.y + 0.5) * square.height};
     const auto away = [&](int32_t which) { return Length(subject.tiling.Center(which) - center); };
     int32_t& best = nearest(place.y, place.x);
     if (best < 0 || away(unit) < away(best) - 1e-9) best = unit;
   }
-  std::ranges::copy_if(nearest.values(), std::back_inserter(units), [](int32_t unit) { return unit >= 0; });
+  std::ranges::copy_if(nearest.values(), std::back_inserter(units),
+                       [](int32_t unit) { return unit >= 0; });
   return {units, stride};
 }
 
@@ -43,8 +47,9 @@ void DrawBars(const Stage& stage, int32_t unit, const Box& box, std::span<const 
   for (size_t i = 0; i < features.size(); ++i) {
     const double share = scales[i].ShareOf(stage.subject.map.codebook(unit, features[i]));
     const double height = box.height * (0.05 + 0.95 * share);
-    stage.canvas.Fill(Box{box.left + (i + 0.06) * width, box.bottom() - height, 0.88 * width, height},
-                      CategoryColor(stage.subject.palette, i, features.size()));
+    stage.canvas.Fill(
+        Box{box.left + (i + 0.06) * width, box.bottom() - height, 0.88 * width, height},
+        CategoryColor(stage.subject.palette, i, features.size()));
   }
 }
 
@@ -59,7 +64,8 @@ void DrawLine(const Stage& stage, int32_t unit, const Box& box, std::span<const 
     for (size_t j = begin; j < end; ++j) {
       mean += 1.0 * stage.subject.map.codebook(unit, features[j]) / (end - begin);
     }
-    line[i] = {box.left + box.width * i / (count - 1), box.bottom() - box.height * scale.ShareOf(mean)};
+    line[i] = {box.left + box.width * i / (count - 1),
+               box.bottom() - box.height * scale.ShareOf(mean)};
   }
   stage.canvas.Stroke(line, {Accent(stage.subject.palette), count > 60 ? 0.45 : 0.75});
 }
@@ -82,13 +88,16 @@ std::string DrawProfiles(const Stage& stage, std::span<const int64_t> features) 
   const double side = stride * stage.place.pitch;
   for (const int32_t unit : units) {
     const Box box = BoxAround(stage.At(unit), {(bars ? 0.68 : 0.8) * side, 0.6 * side});
-    bars ? DrawBars(stage, unit, box, features, scales) : DrawLine(stage, unit, box, features, shared);
+    bars ? DrawBars(stage, unit, box, features, scales)
+         : DrawLine(stage, unit, box, features, shared);
   }
   return absl::StrCat(
       bars ? "Each bar spans its column's range"
-           : absl::StrCat(Counted(features.size(), "column"), raw ? ", " : ", normalised, ", "from ",
-                          shared.Spell(shared.least), " to ", shared.Spell(shared.most)),
-      stride > 1 ? absl::StrCat("; ", Grouped(units.size()), " of ", Counted(map.grid.units(), "unit")) : "");
+           : absl::StrCat(Counted(features.size(), "column"), raw ? ", " : ", normalised, ",
+                          "from ", shared.Spell(shared.least), " to ", shared.Spell(shared.most)),
+      stride > 1
+          ? absl::StrCat("; ", Grouped(units.size()), " of ", Counted(map.grid.units(), "unit"))
+          : "");
 }
 
 Key ProfileKey(const Subject& subject, std::span<const int64_t> features) {
@@ -96,9 +105,10 @@ Key ProfileKey(const Subject& subject, std::span<const int64_t> features) {
   if (features.size() > kMostBars) return key;
   for (size_t i = 0; i < features.size(); ++i) {
     const Scale scale = FeatureScale(subject.map, features[i]);
-    key.entries.push_back({absl::StrCat(Shortened(FeatureName(subject.map, features[i]), kSmallFont, 110), " (",
-                                        scale.Spell(scale.least), " to ", scale.Spell(scale.most), ")"),
-                           CategoryColor(subject.palette, i, features.size())});
+    key.entries.push_back(
+        {absl::StrCat(Shortened(FeatureName(subject.map, features[i]), kSmallFont, 110), " (",
+                      scale.Spell(scale.least), " to ", scale.Spell(scale.most), ")"),
+         CategoryColor(subject.palette, i, features.size())});
   }
   return key;
 }

@@ -85,7 +85,7 @@ class Ticker {
   Box Room(const Tick& tick) const {
     const double width = upright_ ? 2 * kSmallFont.size : TextWidth(tick.text, kSmallFont);
     const double left = std::max(0.0, std::min(tick.share * length_ - width / 2, length_ - width));
-    return {left, 0, width + 8, 1};
+    return {left, 0, width + 6, 1};
   }
 
   bool Add(const Tick& tick, std::vector<Tick>& ticks) const {
@@ -109,11 +109,13 @@ std::string SpellNumber(double value, double resolution) {
   if (std::abs(value) < resolution / 2 || value == 0) return "0";
   if (!std::isfinite(value)) return value > 0 ? "∞" : "−∞";
   const double magnitude = std::floor(std::log10(std::abs(value)));
-  const double last_digit = resolution > 0 ? std::floor(std::log10(resolution) + 1e-9) : magnitude - 5;
+  const double last_digit =
+      resolution > 0 ? std::floor(std::log10(resolution) + 1e-9) : magnitude - 5;
   const int digits = std::clamp(magnitude - last_digit + 1, 1.0, 15.0);
-  std::string text = magnitude >= 6 && last_digit < 3
-                         ? absl::StrFormat("%.*f", static_cast<int>(std::max(0.0, -last_digit)), value)
-                         : absl::StrFormat("%.*g", std::max<int>(digits, std::min(magnitude + 1, 5.0)), value);
+  std::string text =
+      magnitude >= 6 && last_digit < 3
+          ? absl::StrFormat("%.*f", static_cast<int>(std::max(0.0, -last_digit)), value)
+          : absl::StrFormat("%.*g", std::max<int>(digits, std::min(magnitude + 1, 5.0)), value);
   return absl::StrReplaceAll(text, {{"e+0", "e"}, {"e+", "e"}, {"e-0", "e−"}, {"-", "−"}});
 }
 
@@ -121,6 +123,11 @@ Scale Scale::Padded(double share) const {
   Scale padded = *this;
   padded.least -= share * (most - least);
   padded.most += share * (most - least);
+  // Some normalisations have no original values beyond a bound.
+  const auto range = [&](const Scale& of) {
+    return Denormalize(normalization, of.most) - Denormalize(normalization, of.least);
+  };
+  if (!(range(padded) < 1000 * range(*this))) return *this;
   return padded;
 }
 
@@ -132,8 +139,8 @@ std::string Scale::Spell(double value) const {
 
 std::vector<Tick> TicksOf(const Scale& scale, double length, bool upright) {
   if (scale.most < scale.least) return {};
-  const double range = Denormalize(scale.normalization, scale.most) -
-                       Denormalize(scale.normalization, scale.least);
+  const double range =
+      Denormalize(scale.normalization, scale.most) - Denormalize(scale.normalization, scale.least);
   if (!std::isnormal(range) || range < 0) return {{0.5, scale.Spell(scale.least)}};
   const Ticker ticker(scale, length, upright);
   std::vector<Tick> ticks = ticker.IsBent() ? ticker.Logarithmic() : std::vector<Tick>();

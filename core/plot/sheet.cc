@@ -25,7 +25,8 @@ double SideFor(size_t count) { return std::max(kLeastWidth, 560 / std::sqrt(coun
 
 Size BodyFor(Size extent, double side, double wanted_pitch) {
   const double longest = std::max(extent.width, extent.height);
-  double pitch = std::min({side / std::sqrt(extent.width * extent.height), 2 * side / longest, 64.0});
+  double pitch =
+      std::min({side / std::sqrt(extent.width * extent.height), 2 * side / longest, 64.0});
   // Names that are cut a little still serve.
   if (0.7 * wanted_pitch * longest <= kLongestSide) {
     pitch = std::max(pitch, std::min(wanted_pitch, kLongestSide / longest));
@@ -37,7 +38,8 @@ Size BodyFor(Size extent, double side, double wanted_pitch) {
 int64_t BestAcross(int64_t count, Size body) {
   const auto fault = [&](int64_t across) {
     const int64_t rows = CeilDiv(count, across);
-    const double aspect = across * (body.width + kGutter) / (rows * (body.height + kAboveBody + kBelowBody));
+    const double aspect =
+        across * (body.width + kGutter) / (rows * (body.height + kAboveBody + kBelowBody));
     return std::abs(std::log(aspect / 1.45)) + 2.5 * (rows * across - count) / count;
   };
   int64_t best = 1;
@@ -53,13 +55,18 @@ void DrawColorBar(Canvas& canvas, const Scale& scale, Palette palette, const Box
     const double x = bar.left + tick.share * bar.width;
     const double half = TextWidth(tick.text, kSmallFont) / 2;
     canvas.Line({x, bar.bottom()}, {x, bar.bottom() + 2.5}, {kSoftInk, 0.5});
-    canvas.Text(tick.text, {{std::max(bar.left + half, std::min(x, bar.right() - half)), bar.bottom() + 8}, 0.5}, kSmallFont);
+    canvas.Text(
+        tick.text,
+        {{std::max(bar.left + half, std::min(x, bar.right() - half)), bar.bottom() + 8}, 0.5},
+        kSmallFont);
   }
 }
 
 // Shrinks the font a little before it cuts the text.
-void DrawFitted(Canvas& canvas, const std::string& text, Point at, Font font, double width, Cut cut) {
-  font.size = std::clamp(font.size * width / (TextWidth(text, font) + 1e-9), std::min(font.size - 1, 7.5), font.size);
+void DrawFitted(Canvas& canvas, const std::string& text, Point at, Font font, double width,
+                Cut cut) {
+  font.size = std::clamp(font.size * width / (TextWidth(text, font) + 1e-9),
+                         std::min(font.size - 1, 7.5), font.size);
   canvas.Text(Shortened(text, font, width, cut), {at}, font);
 }
 
@@ -91,7 +98,8 @@ Sheet::Sheet(std::vector<Panel> panels, Size extent, SheetText text, std::option
     AddMinor(std::move(minor), across);
   }
   if (!text.title.empty()) {
-    size_.width = std::max(size_.width, std::min(TextWidth(text.subtitle, kNoteFont), 400.0) + 2 * kMargin);
+    size_.width =
+        std::max(size_.width, std::min(TextWidth(text.subtitle, kNoteFont), 400.0) + 2 * kMargin);
     captions_.push_back({text.title, {kMargin, kMargin + 6}, kTitleFont});
     captions_.push_back({text.subtitle, {kMargin, kMargin + 21}, kNoteFont});
   }
@@ -101,15 +109,17 @@ Sheet::Sheet(std::vector<Panel> panels, Size extent, SheetText text, std::option
 
 void Sheet::AddMajor(std::vector<Panel> panels, std::optional<int32_t> across) {
   const double side = SideFor(panels.size());
-  Size body{1.1 * side, 0.9 * side};
+  Size body{1.2 * side, 1.08 * side};
   if (std::ranges::any_of(panels, &Panel::on_cells)) {
-    body = BodyFor(extent_, side, std::ranges::max_element(panels, {}, &Panel::wanted_pitch)->wanted_pitch);
+    body = BodyFor(extent_, side,
+                   std::ranges::max_element(panels, {}, &Panel::wanted_pitch)->wanted_pitch);
   }
   if (!std::ranges::all_of(panels, &Panel::on_cells)) {
     body = {std::max(body.width, kLeastChart.width), std::max(body.height, kLeastChart.height)};
   }
   const int64_t count = std::ssize(panels);
-  AddRows(std::move(panels), body, across ? std::min<int64_t>(*across, count) : BestAcross(count, body));
+  AddRows(std::move(panels), body,
+          across ? std::min<int64_t>(*across, count) : BestAcross(count, body));
 }
 
 // As wide in all as the major panels, unless there are too many for that.
@@ -125,7 +135,8 @@ void Sheet::AddMinor(std::vector<Panel> panels, std::optional<int32_t> across) {
     const int64_t rows = CeilDiv(count, columns);
     const double height = rows * (body_at(columns).height + kAboveBody + kBelowBody);
     const double width = columns * (body_at(columns).width + kGutter);
-    return std::abs(std::log(height / (0.45 * width))) + 3 * std::log(width / room) / std::sqrt(rows) +
+    return std::abs(std::log(height / (0.45 * width))) +
+           3 * std::log(width / room) / std::sqrt(rows) +
            2.0 * (rows * columns - count) / (rows * columns);
   };
   int64_t best = across_;
@@ -140,7 +151,8 @@ void Sheet::AddRows(std::vector<Panel> panels, Size body, int64_t across) {
   for (int64_t i = 0; i < std::ssize(panels); ++i) {
     const int64_t row = i / across;
     slots_.push_back({std::move(panels[i]),
-                      {kMargin + i % across * step.width, size_.height + row * step.height + kAboveBody, body.width, body.height}});
+                      {kMargin + i % across * step.width,
+                       size_.height + row * step.height + kAboveBody, body.width, body.height}});
   }
   across_ = across;
   size_ = {std::max(size_.width, 2 * kMargin + across * step.width - kGutter),
@@ -167,20 +179,25 @@ void Sheet::AddKey(const Key& key) {
 void Sheet::Draw(Canvas& canvas, Palette palette) const {
   for (const auto& [panel, body] : slots_) {
     const double room = body.width + kGutter / 2;
-    DrawFitted(canvas, panel.title, {body.left, body.top - 10}, {body.width < 130 ? 8.5 : 10, kInk}, room, Cut::kMiddle);
+    DrawFitted(canvas, panel.title, {body.left, body.top - 10}, {body.width < 130 ? 8.5 : 10, kInk},
+               room, Cut::kMiddle);
     const Footer footer = panel.draw(canvas, body);
     const double pitch = std::min(body.width / extent_.width, body.height / extent_.height);
     const double below = panel.on_cells ? body.top + pitch * extent_.height : body.bottom();
     if (footer.bar) {
-      const double width = std::max(kLeastWidth, panel.on_cells ? pitch * extent_.width : body.width);
-      DrawColorBar(canvas, *footer.bar, palette, {body.left, below + 7, width, body.width < 130 ? 4.0 : 6.0});
+      const double width =
+          std::max(kLeastWidth, panel.on_cells ? pitch * extent_.width : body.width);
+      DrawColorBar(canvas, *footer.bar, palette,
+                   {body.left, below + 7, width, body.width < 130 ? 4.0 : 6.0});
     } else {
       DrawFitted(canvas, footer.caption, {body.left, below + 11}, kSmallFont, room, Cut::kEnd);
     }
   }
   for (const Caption& caption : captions_) {
-    if (caption.swatch) canvas.Disc({caption.at - Point{kSwatch / 2 + 4, 0}, kSwatch, *caption.swatch});
-    DrawFitted(canvas, caption.text, caption.at, caption.font, size_.width - kMargin - caption.at.x, Cut::kEnd);
+    if (caption.swatch)
+      canvas.Disc({caption.at - Point{kSwatch / 2 + 4, 0}, kSwatch, *caption.swatch});
+    DrawFitted(canvas, caption.text, caption.at, caption.font, size_.width - kMargin - caption.at.x,
+               Cut::kEnd);
   }
 }
 

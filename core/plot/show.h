@@ -9,9 +9,25 @@
 namespace som::plot {
 
 // Those up to kProfiles are drawn on the map's cells.
-enum class Kind { kUMatrix, kDistances, kComponents, kHits, kLabels, kFrequencies, kClusters, kTrajectory, kProfiles, kTraining, kGrid, kPrototypes, kMesh, kSurface };
+enum class Kind {
+  kUMatrix,
+  kDistances,
+  kComponents,
+  kHits,
+  kLabels,
+  kFrequencies,
+  kClusters,
+  kTrajectory,
+  kProfiles,
+  kTraining,
+  kGrid,
+  kPrototypes,
+  kMesh,
+  kSurface
+};
 constexpr EnumNames<14> NamesOf(Kind) {
-  return {"umatrix", "distances", "components", "hits", "labels", "frequencies", "clusters", "trajectory", "profiles", "training", "grid", "prototypes", "mesh", "surface"};
+  return {"umatrix",    "distances", "components", "hits", "labels",     "frequencies", "clusters",
+          "trajectory", "profiles",  "training",   "grid", "prototypes", "mesh",        "surface"};
 }
 constexpr bool IsOnCells(Kind kind) { return kind <= Kind::kProfiles; }
 

@@ -90,7 +90,8 @@ std::vector<Point> Corners(Outline outline, Point center, double width) {
   std::vector<Point> corners(count);
   for (int i = 0; i < count; ++i) {
     const double angle = (i + 0.5) * step;
-    corners[i] = center + Point{std::cos(angle), std::sin(angle)} * (width / 2 / std::cos(step / 2));
+    corners[i] =
+        center + Point{std::cos(angle), std::sin(angle)} * (width / 2 / std::cos(step / 2));
   }
   return corners;
 }

@@ -32,8 +32,8 @@ struct Pixels {
   std::vector<uint32_t> argb;  // Premultiplied, row after row.
 };
 
-// Opaque spots, later ones on top, at `density` pixels a point. Much faster than filling them one by
-// one, and it leaves no hairline between cells that touch.
+// Opaque spots, later ones on top, at `density` pixels a point. Much faster than filling them one
+// by one, and it leaves no hairline between cells that touch.
 Pixels Rasterize(Outline outline, std::span<const Spot> spots, double density);
 
 }  // namespace som::plot

@@ -71,18 +71,19 @@ absl::StatusOr<Subject> Subject::Of(const Projector& projector, const Context& c
 Color Subject::Tint(int32_t unit) const {
   const int32_t code = labels.ClassOf(unit);
   if (code == kNoClass) return kBlank;
-  return Mix(kPaper, class_colors[code], palette == Palette::kGrey ? 0.5 : 0.42);
+  return Mix(kPaper, class_colors[code], palette == Palette::kGrey ? 0.33 : 0.42);
 }
 
 std::string Subject::Description() const {
   constexpr std::array kShapes = {"sheet", "cylinder", "toroid"};
   const Grid& grid = map.grid;
   std::string text =
-      !map.ordered        ? "neural gas of " + Counted(units(), "unit")
-      : tiling.is_chain() ? "chain of " + Counted(units(), "unit")
-                          : absl::StrCat(absl::StrReplaceAll(ToString(grid.spec().size), {{"x", " × "}}),
-                                         grid.is_hexa() ? " hexagonal " : " rectangular ",
-                                         kShapes[static_cast<size_t>(grid.spec().shape)]);
+      !map.ordered ? "neural gas of " + Counted(units(), "unit")
+      : tiling.is_chain()
+          ? "chain of " + Counted(units(), "unit")
+          : absl::StrCat(absl::StrReplaceAll(ToString(grid.spec().size), {{"x", " × "}}),
+                         grid.is_hexa() ? " hexagonal " : " rectangular ",
+                         kShapes[static_cast<size_t>(grid.spec().shape)]);
   absl::StrAppend(&text, " · ", Counted(map.codebook.cols(), "column"));
   if (!hits.empty()) {
     absl::StrAppend(&text, " · ", Counted(std::reduce(hits.begin(), hits.end()), "row"));

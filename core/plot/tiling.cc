@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
+
+#include "core/math/principal_axes.h"
 
 namespace som::plot {
 namespace {
@@ -10,31 +13,67 @@ namespace {
 constexpr int32_t kLongestStraightChain = 12;
 constexpr double kHexaRowStep = std::numbers::sqrt3 / 2;
 
+// For each unit of neural gas, its number in reading order on rows of `across`. Similar units come
+// together: the rows are cut along the second principal axis, and each is sorted along the first.
+std::vector<int32_t> SeatsOf(MatrixView codebook, int64_t across) {
+  const int count = std::min<int64_t>(2, codebook.cols());
+  const Eigenpairs axes = PrincipalAxes(codebook, SummarizeColumns(codebook), count).value();
+  MatrixOf<double> scores(codebook.rows(), count);
+  for (int64_t unit = 0; unit < codebook.rows(); ++unit) {
+    for (int axis = 0; axis < count; ++axis) {
+      const std::span<const float> row = codebook.row(unit);
+      scores(unit, axis) = std::inner_product(row.begin(), row.end(), &axes.vectors(axis, 0), 0.0);
+    }
+  }
+  std::vector<int32_t> order(codebook.rows());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](int32_t unit) { return scores(unit, count - 1); });
+  for (int64_t first = 0; first < std::ssize(order); first += across) {
+    std::ranges::stable_sort(
+        std::span(order).subspan(first, std::min(across, std::ssize(order) - first)), {},
+        [&](int32_t unit) { return scores(unit, 0); });
+  }
+  std::vector<int32_t> seats(order.size());
+  for (size_t seat = 0; seat < order.size(); ++seat) seats[order[seat]] = seat;
+  return seats;
+}
+
+Point OnSeat(int32_t seat, int32_t across) {
+  const int32_t row = seat / across;
+  return {seat % across + 0.5, row + 0.5};
+}
+
 }  // namespace
 
 Tiling::Tiling(const Map& map) : grid_(map.grid) {
   const int32_t units = grid_.units();
+  std::vector<int32_t> seats;
   if (!map.ordered) {
     form_ = Form::kLoose;
     outline_ = Outline::kDisc;
     across_ = std::ceil(std::sqrt(units));
+    seats = SeatsOf(map.codebook, across_);
   } else if (grid_.layers() == 1 && (grid_.rows() == 1 || grid_.cols() == 1)) {
     form_ = Form::kChain;
     across_ = units <= kLongestStraightChain ? units + 1 : std::ceil(std::sqrt(2.2 * units));
   } else {
     outline_ = grid_.is_hexa() ? Outline::kHexagon : Outline::kSquare;
-    const double rows_of_layers = std::floor(std::sqrt(1.0 * grid_.layers() * grid_.cols() / grid_.rows()));
+    const double rows_of_layers =
+        std::floor(std::sqrt(1.0 * grid_.layers() * grid_.cols() / grid_.rows()));
     across_ = std::ceil(grid_.layers() / std::max(1.0, rows_of_layers));
-    if (grid_.layers() > 1) gap_ = 0.6 + 0.08 * across_ * std::max(grid_.rows(), grid_.cols());
+    const double longest = std::max(1.0 * across_ * grid_.cols(), rows_of_layers * grid_.rows());
+    if (grid_.layers() > 1) gap_ = 0.1 + 0.055 * longest;
   }
 
   const Point half{0.5, outline_ == Outline::kHexagon ? std::numbers::inv_sqrt3 : 0.5};
   for (int32_t unit = 0; unit < units; ++unit) {
     const Point center = form_ == Form::kGrid    ? OnGrid(grid_.CellOf(unit))
                          : form_ == Form::kChain ? OnChain(unit)
-                                                 : Point{unit % across_ + 0.5, std::floor(1.0 * unit / across_) + 0.5};
+                                                 : OnSeat(seats[unit], across_);
     centers_.push_back(center);
-    extent_ = {std::max(extent_.width, center.x + half.x), std::max(extent_.height, center.y + half.y)};
+    extent_ = {std::max(extent_.width, center.x + half.x),
+               std::max(extent_.height, center.y + half.y)};
   }
   // The U-matrix has cells on the seams.
   if (grid_.wraps_cols()) extent_.width += 0.25;
@@ -44,7 +83,8 @@ Tiling::Tiling(const Map& map) : grid_(map.grid) {
 // Also for the row and the column just past the edges.
 Point Tiling::OnGrid(Cell cell) const {
   if (grid_.is_hexa()) {
-    return {cell.col + 0.5 + 0.5 * (cell.row & 1), cell.row * kHexaRowStep + std::numbers::inv_sqrt3};
+    return {cell.col + 0.5 + 0.5 * (cell.row & 1),
+            cell.row * kHexaRowStep + std::numbers::inv_sqrt3};
   }
   const Box above = AboveLayer(cell.layer);
   return {above.left + cell.col + 0.5, above.bottom() + cell.row + 0.5};

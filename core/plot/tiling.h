@@ -24,7 +24,7 @@ struct Placement {
 };
 
 // Where a map's units are drawn, with neighbours one step apart. Layers lie side by side, a long
-// chain winds to and fro, and the units of neural gas are discs in rows.
+// chain winds to and fro, and the units of neural gas are discs in rows, like beside like.
 class Tiling {
  public:
   explicit Tiling(const Map& map);

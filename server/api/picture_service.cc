@@ -1,8 +1,8 @@
-#include "core/data/roles.h"
 #include "core/plot/plot.h"
 #include "google/protobuf/util/time_util.h"
 #include "server/api/query.h"
 #include "server/api/services.h"
+#include "server/convert/options.h"
 #include "som/v1/picture_service.grpc.pb.h"
 
 namespace som::server {
@@ -34,15 +34,18 @@ absl::StatusOr<plot::ReportOptions> OptionsOf(const v1::ReportRequest& request) 
 }
 
 // Nothing if the dataset has been deleted, or its name has passed to another.
-absl::StatusOr<std::optional<Table>> TrainingRows(Store& store, const v1::Map& summary,
-                                                  const Map& map) {
+absl::StatusOr<std::optional<Table>> TrainingRows(Store& store, const v1::Map& summary) {
   if (summary.dataset().empty()) return std::nullopt;
   const absl::StatusOr<StoredDataset> stored = store.datasets.Get(summary.dataset());
   if (absl::IsNotFound(stored.status())) return std::nullopt;
   SOM_RETURN_IF_ERROR(stored.status());
-  if (stored->summary.create_time() > summary.create_time()) return std::nullopt;
+  const absl::StatusOr<JobRecord> record = store.jobs.Get(summary.job());
+  if (!absl::IsNotFound(record.status())) SOM_RETURN_IF_ERROR(record.status());
+  const bool same = record.ok() ? record->dataset_blob == stored->blob
+                                : stored->summary.create_time() <= summary.create_time();
+  if (!same) return std::nullopt;
   SOM_ASSIGN_OR_RETURN(const Table table, store.datasets.Open(summary.dataset()));
-  return WithRolesOfMap(map.features, map.labels.column, table, {});
+  return table.WithRoles(record.ok() ? FromApi(record->job.roles()) : RoleChoices());
 }
 
 template <typename Request>
@@ -59,7 +62,7 @@ absl::StatusOr<plot::Context> ContextOf(Store& store, const Query& query, const 
   if (request.has_rows()) {
     SOM_ASSIGN_OR_RETURN(context.rows, ReceiveTable(store, query, request, reader));
   } else if (uses_rows) {
-    SOM_ASSIGN_OR_RETURN(context.rows, TrainingRows(store, summary, query.map()));
+    SOM_ASSIGN_OR_RETURN(context.rows, TrainingRows(store, summary));
     context.rows_are_training = true;
   }
   if (context.rows) context.class_column = query.ClassColumn(request.rows(), *context.rows);

@@ -150,31 +150,43 @@ class Board {
     });
   }
 
-  // As many as do not cover each other. Zooming in shows more.
+  // In every cell if there is room. Otherwise each label once, amid its units that are in view.
   drawLabels(pen, labels) {
-    pen.font = "11px system-ui, sans-serif";
-    Object.assign(pen, {textAlign: "center", textBaseline: "middle", lineWidth: 3});
+    pen.font = "12px system-ui, sans-serif";
+    Object.assign(pen, {textAlign: "center", textBaseline: "middle", lineWidth: 3.5});
     Object.assign(pen, {strokeStyle: "white", fillStyle: "#1f2328"});
-    const taken = new Set();
-    const lineHeight = this.pitch < 16 ? 44 : 12;
+    const placesOf = new Map();
     this.eachInView(this.shape.centers, (unit, x, y) => {
       if (!labels[unit]) return;
-      const text = labels[unit].length > 18 ? labels[unit].slice(0, 16) + "…" : labels[unit];
-      const half = pen.measureText(text).width / 2;
-      const slots = [];
-      for (let at = (x - half) >> 1; at <= (x + half) >> 1; ++at) {
-        for (const side of [-5, 5]) slots.push(at + 4096 * Math.floor((y + side) / lineHeight));
-      }
-      if (slots.some((slot) => taken.has(slot))) return;
-      for (const slot of slots) taken.add(slot);
-      pen.strokeText(text, x, y);
-      pen.fillText(text, x, y);
+      if (!placesOf.has(labels[unit])) placesOf.set(labels[unit], []);
+      placesOf.get(labels[unit]).push([x, y]);
     });
+    const taken = [];
+    const commonest = [...placesOf].sort((a, b) => b[1].length - a[1].length).slice(0, 2000);
+    const texts = commonest.map(([label]) => label.length > 20 ? label.slice(0, 18) + "…" : label);
+    const widths = texts.map((text) => pen.measureText(text).width);
+    const roomy = Math.max(12, ...widths) < this.pitch;
+    commonest.forEach(([, places], i) => {
+      for (const [x, y] of roomy ? places : [Board.middleOf(places)]) {
+        const covers = (other) =>
+          Math.abs(other.y - y) < 13 && Math.abs(other.x - x) < (other.width + widths[i]) / 2 + 3;
+        if (!roomy && taken.some(covers)) continue;
+        taken.push({x, y, width: widths[i]});
+        pen.strokeText(texts[i], x, y);
+        pen.fillText(texts[i], x, y);
+      }
+    });
+  }
+
+  // The one of `places` that is nearest to their mean.
+  static middleOf(places) {
+    const [x, y] = [0, 1].map((i) => places.reduce((sum, at) => sum + at[i] / places.length, 0));
+    const away = (at) => Math.hypot(at[0] - x, at[1] - y);
+    return places.reduce((best, at) => away(at) < away(best) ? at : best);
   }
 
   // Pales the map, and then shows the units that were found in full colour.
   drawFound(pen) {
-    pen.save();
     const veil = this.blank(document.createElement("canvas"));
     veil.fillStyle = "#ffffffc8";
     veil.fillRect(0, 0, this.size.width, this.size.height);
@@ -182,7 +194,6 @@ class Board {
     const width = Math.max(this.pitch + 0.7, this.found.size < 50 ? 9 : 0);
     for (const unit of this.found) this.fillCell(veil, ...this.placeOf(unit), width, "black");
     pen.drawImage(veil.canvas, 0, 0, this.size.width, this.size.height);
-    pen.restore();
   }
 
   drawMarks() {

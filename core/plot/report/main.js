@@ -131,7 +131,7 @@ function start() {
   byId("subtitle").textContent = data.subtitle;
   if (data.planes.length < data.columnCount) {
     const all = counted(data.columnCount, "column");
-    byId("planes").append(element("p", "", `The ${data.planes.length} of ${all} that vary most`));
+    byId("planes").append(element("p", "", `${data.planes.length} of the ${all}`));
   }
   addLayers(byId("layers"), data.layers);
   addLayers(byId("planes"), data.planes);
