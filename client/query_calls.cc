@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "client/calls.h"
 #include "som/v1/query_service.grpc.pb.h"
 
@@ -52,6 +54,27 @@ std::unique_ptr<ProjectionStream> Client::StreamProject(const v1::ProjectRequest
   return std::make_unique<OpenProjection>(*this, channel(), request);
 }
 
+absl::Status Client::WriteProjection(const v1::WriteProjectionRequest& request, const Source& rows,
+                                     Receiver<v1::FileChunk> receive) const {
+  Queries queries(channel());
+  grpc::ClientContext context;
+  const auto stream = queries.WriteProjection(&context);
+  absl::Status received;
+  std::jthread reader([&] {
+    received = ReadAll(*stream, receive);
+    if (!received.ok()) context.TryCancel();
+  });
+  absl::Status ours = SendRows(*stream, request, rows);
+  if (ours.ok()) {
+    stream->WritesDone();
+  } else {
+    context.TryCancel();
+  }
+  reader.join();
+  ours.Update(received);
+  return Finish(context, *stream, ours);
+}
+
 absl::StatusOr<v1::Quality> Client::MeasureQuality(const v1::QualityRequest& request,
                                                    const Source& rows) const {
   return Upload<v1::Quality>(Queries(channel()), &Queries::MeasureQuality, request, rows);
@@ -67,6 +90,11 @@ absl::StatusOr<v1::Hits> Client::CountHits(const v1::HitsRequest& request,
 
 absl::StatusOr<v1::UMatrix> Client::GetUMatrix(const v1::UMatrixRequest& request) const {
   return DownloadWhole<v1::UMatrix>(Queries(channel()), &Queries::GetUMatrix, request);
+}
+
+absl::Status Client::WriteUMatrix(const v1::WriteUMatrixRequest& request,
+                                  Receiver<v1::FileChunk> receive) const {
+  return Download<v1::FileChunk>(Queries(channel()), &Queries::WriteUMatrix, request, receive);
 }
 
 }  // namespace som::client

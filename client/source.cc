@@ -1,12 +1,16 @@
 #include "client/source.h"
 
+#include <poll.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -16,8 +20,45 @@
 namespace som::client {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+using std::chrono::milliseconds;
+
+bool AwaitBytes(int descriptor, milliseconds patience) {
+  pollfd wanted{.fd = descriptor, .events = POLLIN};
+  return poll(&wanted, 1, static_cast<int>(patience.count())) > 0;
+}
+
+// Fills `data` with a whole chunk or, from a pipe, with what comes without a pause. That is nothing
+// if the pipe stays quiet for `patience`. Returns whether the file has ended.
+absl::StatusOr<bool> ReadChunk(int descriptor, const std::string& path, milliseconds patience,
+                               std::string& data) {
+  constexpr milliseconds kPause{2};
+  constexpr milliseconds kLongestDelay{50};
+  constexpr size_t kSmallest = 1 << 12;
+  size_t size = 0;
+  bool ended = false;
+  std::optional<Clock::time_point> due;
+  while (!ended && size < v1::kChunkBytes && AwaitBytes(descriptor, due ? kPause : patience)) {
+    if (!due) due = Clock::now() + kLongestDelay;
+    if (size == data.size()) data.resize(size == 0 ? kSmallest : v1::kChunkBytes);
+    const ssize_t count = read(descriptor, data.data() + size, data.size() - size);
+    if (count < 0 && errno != EINTR && errno != EAGAIN) {
+      return absl::ErrnoToStatus(errno, "cannot read " + path);
+    }
+    size += std::max<ssize_t>(count, 0);
+    ended = count == 0;
+    if (Clock::now() > *due && size < data.size()) break;
+  }
+  data.resize(size);
+  return ended;
+}
+
+// While a pipe is quiet, empty parts go out ever more rarely. They have the server answer what it
+// holds, and tell us if it has ended the call.
 absl::Status SendFile(const File& file, const v1::ReadOptions& options, bool is_last,
                       Source::Sink sink) {
+  constexpr milliseconds kLeastPatience{10};
+  constexpr milliseconds kMostPatience{1000};
   const bool is_stdin = file.path == "-";
   const std::unique_ptr<FILE, int (*)(FILE*)> opened(
       is_stdin ? nullptr : std::fopen(file.path.c_str(), "rbe"), std::fclose);
@@ -27,12 +68,11 @@ absl::Status SendFile(const File& file, const v1::ReadOptions& options, bool is_
   v1::Rows part;
   part.mutable_file()->set_name(!file.name.empty() ? file.name : is_stdin ? "stdin" : file.path);
   *part.mutable_file()->mutable_options() = options;
+  milliseconds patience = kMostPatience;
   for (bool ended = false; !ended; part.Clear()) {
     std::string& data = *part.mutable_file()->mutable_data();
-    data.resize(v1::kChunkBytes);
-    data.resize(std::fread(data.data(), 1, data.size(), stream));
-    if (std::ferror(stream) != 0) return absl::ErrnoToStatus(errno, "cannot read " + file.path);
-    ended = std::feof(stream) != 0;
+    SOM_ASSIGN_OR_RETURN(ended, ReadChunk(fileno(stream), file.path, patience, data));
+    patience = data.empty() ? std::min(2 * patience, kMostPatience) : kLeastPatience;
     part.mutable_file()->set_crc32(
         crc32_z(0, reinterpret_cast<const Bytef*>(data.data()), data.size()));
     part.set_more(!ended || !is_last);

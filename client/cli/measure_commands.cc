@@ -1,7 +1,7 @@
 #include "client/cli/fields.h"
 #include "client/cli/output.h"
 #include "client/cli/places.h"
-#include "client/cli/projection_csv.h"
+#include "client/cli/project_command.h"
 #include "client/cli/shared_options.h"
 
 namespace som::cli {
@@ -104,16 +104,8 @@ void DeclareDistortion(const Command& command) {
 }
 
 void DeclareTrajectory(const Command& command) {
-  auto& request = command.Keep<v1::ProjectRequest>();
-  auto& rows = command.Keep<RowArguments>();
-  request.set_trajectory(true);
-  AddMapArgument(command, *request.mutable_map());
-  AddDevice(command, request);
-  AddSource(command, rows);
+  DeclareProjection(command, /*trajectory=*/true);
   command.Examples({"som trajectory plant today.csv > path.csv"});
-  command.Run([&](const Session& session) {
-    return rows.Use([&](const auto& source) { return PrintProjection(session, request, source); });
-  });
 }
 
 }  // namespace

@@ -11,10 +11,8 @@
 #include <filesystem>
 
 #include "absl/cleanup/cleanup.h"
-#include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
-#include "absl/strings/str_replace.h"
 #include "client/cli/text.h"
+#include "core/base/csv_field.h"
 #include "google/protobuf/util/json_util.h"
 
 namespace som::cli {
@@ -36,10 +34,26 @@ absl::Status Write(FILE* stream, const std::string& name, std::string_view bytes
   return Check(std::fwrite(bytes.data(), 1, bytes.size(), stream) == bytes.size(), name);
 }
 
+// Of the control characters, only those that lay a table out get through.
+std::string ForTerminal(std::string_view bytes) {
+  std::string shown;
+  while (!bytes.empty()) {
+    const size_t end = std::min(bytes.find_first_of("\n\t"), bytes.size());
+    shown += Printable(std::string(bytes.substr(0, end)));
+    shown += bytes.substr(end, 1);
+    bytes.remove_prefix(std::min(end + 1, bytes.size()));
+  }
+  return shown;
+}
+
+// Each piece is passed on at once, for a reader at the other end of a pipe.
 absl::Status Fill(FILE* stream, const std::string& name, Download download) {
-  SOM_RETURN_IF_ERROR(
-      download([&](const v1::FileChunk& chunk) { return Write(stream, name, chunk.data()); }));
-  return Check(std::fflush(stream) == 0, name);
+  const bool is_terminal = isatty(fileno(stream)) != 0;
+  return download([&](const v1::FileChunk& chunk) {
+    SOM_RETURN_IF_ERROR(is_terminal ? Write(stream, name, ForTerminal(chunk.data()))
+                                    : Write(stream, name, chunk.data()));
+    return Check(std::fflush(stream) == 0, name);
+  });
 }
 
 absl::Status Replace(const std::filesystem::path& target, const std::string& name,
@@ -101,24 +115,9 @@ absl::Status ShowDone(const Session& session, const absl::Status& status) {
 }
 
 void AppendText(std::string& csv, const std::string& text, char after) {
-  if (std::ranges::all_of(text, absl::ascii_isalnum)) {
-    csv.append(text) += after;
-    return;
-  }
   static const bool is_terminal = isatty(STDOUT_FILENO) != 0;
-  std::string cell = is_terminal ? Printable(text) : text;
-  // As in the server's CSV files, whose reader takes the apostrophe off again.
-  const size_t first = cell.find_first_not_of('\'');
-  double number = 0;
-  if (first < cell.size() && cell.find_first_of("=+-@\t\r") == first &&
-      !(absl::SimpleAtod(cell, &number) && absl::ascii_isdigit(cell.back()))) {
-    cell.insert(0, "'");
-  }
-  if (cell.find_first_of(",;|\t\"\r\n") != std::string::npos ||
-      absl::StripAsciiWhitespace(cell) != cell) {
-    cell = '"' + absl::StrReplaceAll(cell, {{"\"", "\"\""}}) + '"';
-  }
-  csv.append(cell) += after;
+  AppendCsvField(is_terminal ? Printable(text) : text, csv);
+  csv += after;
 }
 
 absl::Status Export(const Session& session, const std::string& path, Download download) {

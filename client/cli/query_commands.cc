@@ -2,35 +2,30 @@
 #include "absl/strings/str_split.h"
 #include "client/cli/describe.h"
 #include "client/cli/output.h"
-#include "client/cli/projection_csv.h"
+#include "client/cli/project_command.h"
 #include "client/cli/shared_options.h"
 #include "client/cli/text.h"
 
 namespace som::cli {
 namespace {
 
-std::string UMatrixCsv(const v1::UMatrix& cells) {
-  std::string csv;
-  for (int i = 0; i < cells.values_size(); ++i) {
-    AppendCell(csv, cells.values(i), (i + 1) % cells.cols() == 0 ? '\n' : ',');
-  }
-  return csv;
+void DeclareProject(const Command& command) {
+  DeclareProjection(command, /*trajectory=*/false);
+  command.Examples({"som project iris new.csv --keep-all -o placed.csv",
+                    "som project iris monday.csv tuesday.csv -k 2 --output-format jsonl",
+                    "tail -n +1 -f readings.csv | som project plant - --anomalies"});
 }
 
-void DeclareProject(const Command& command) {
-  auto& request = command.Keep<v1::ProjectRequest>();
-  auto& rows = command.Keep<RowArguments>();
-  AddMapArgument(command, *request.mutable_map());
-  command.Field({"-k", "N", "The N best units of each row (default: 1)"}, request, "k");
-  command.Flag("--shares", "A column for each class's share", [&] { request.set_shares(true); });
-  AddDevice(command, request);
-  AddSource(command, rows);
-  command.Examples(
-      {"som project iris new.csv > units.csv", "cat new.csv | som project iris - -k 2"});
-  command.Run([&](const Session& session) {
-    return rows.Use(
-        [&](const client::Source& source) { return PrintProjection(session, request, source); });
-  });
+std::string DescribeWithDrift(const v1::Quality& quality) {
+  if (!quality.has_drift()) return DescribeQuality(quality);
+  const v1::Drift& drift = quality.drift();
+  return DescribeQuality(quality) + "\nAgainst the training rows:\n" +
+         Aligned(
+             {{"median distance",
+               absl::StrFormat("%.4g (training: %.4g)", drift.median(), drift.training_median())},
+              {"anomalies", absl::StrFormat("%.3g%% of rows (ordinary rows: %.3g%%)",
+                                            100 * drift.anomalous(), 100 * (1 - drift.quantile()))},
+              {"shift", absl::StrFormat("%.3f (0: alike, 1: no overlap)", drift.shift())}});
 }
 
 void DeclareQuality(const Command& command) {
@@ -39,18 +34,22 @@ void DeclareQuality(const Command& command) {
   AddMapArgument(command, *request.mutable_map());
   command.Field({"--adjacency", "", "The neighbours of a unit on a rect grid (default: 8)"},
                 request, "adjacency");
+  command.Field(
+      {"--quantile", "Q", "Count anomalies past this quantile of training (default: 0.99)"},
+      request, "quantile");
   AddDevice(command, request);
   AddSource(command, rows);
   command.Examples({"som quality iris held-out.csv"});
   command.Run([&](const Session& session) {
     return rows.Use([&](const client::Source& source) {
-      return Show(session, session.client.MeasureQuality(request, source), DescribeQuality);
+      return Show(session, session.client.MeasureQuality(request, source), DescribeWithDrift);
     });
   });
 }
 
 void DeclareUMatrix(const Command& command) {
-  auto& request = command.Keep<v1::UMatrixRequest>();
+  auto& to_file = command.Keep<v1::WriteUMatrixRequest>();
+  v1::UMatrixRequest& request = *to_file.mutable_umatrix();
   AddMapArgument(command, *request.mutable_map());
   command.Field({"--mode", "", "For a unit's own cell (default: median)"}, request, "mode");
   command
@@ -62,10 +61,16 @@ void DeclareUMatrix(const Command& command) {
              return CheckUtf8(list);
            })
       .Repeatable();
-  command.Examples(
-      {"som umatrix iris > umatrix.csv", "som umatrix iris --mode mean --columns 3,4"});
+  const std::string& path = AddResultFile(command, "csv|npy|umx", *to_file.mutable_file());
+  command.Examples({"som umatrix iris -o iris.umx", "som umatrix iris --mode mean --columns 3,4"});
   command.Run([&](const Session& session) {
-    return Show(session, session.client.GetUMatrix(request), UMatrixCsv);
+    if (session.json && path == "-") {
+      const absl::StatusOr<v1::UMatrix> cells = session.client.GetUMatrix(request);
+      return cells.ok() ? PrintJson(*cells) : cells.status();
+    }
+    return Export(session, path, [&](client::Receiver<v1::FileChunk> receive) {
+      return session.client.WriteUMatrix(to_file, receive);
+    });
   });
 }
 
@@ -73,8 +78,8 @@ void DeclareUMatrix(const Command& command) {
 
 void AddQueryCommands(const Command& som) {
   DeclareQuality(som.Subcommand("quality", "Measure how well a map fits rows"));
-  DeclareProject(som.Subcommand("project", "Find each row's best unit and class, as CSV"));
-  DeclareUMatrix(som.Subcommand("umatrix", "Distances between neighbouring units, as CSV"));
+  DeclareProject(som.Subcommand("project", "Find each row's best unit, class and cluster"));
+  DeclareUMatrix(som.Subcommand("umatrix", "Distances between neighbouring units"));
 }
 
 }  // namespace som::cli

@@ -11,6 +11,7 @@
 #include "core/base/parallel.h"
 #include "core/data/text.h"
 #include "core/data/text_column_builder.h"
+#include "core/math/chosen_rows.h"
 #include "core/search/searcher.h"
 
 namespace som {
@@ -33,14 +34,6 @@ std::vector<int32_t> Winners(const Matches& matches, int32_t units) {
   return winners;
 }
 
-Matrix Prototypes(const Map& map, std::span<const int32_t> units) {
-  Matrix rows = Matrix::Uninitialized(std::ssize(units), map.codebook.cols());
-  for (int64_t i = 0; i < rows.rows(); ++i) {
-    std::ranges::copy(map.codebook.row(units[i]), rows.row(i).begin());
-  }
-  return rows;
-}
-
 absl::Status Borrow(const Map& map, std::span<const int32_t> borrowers,
                     std::vector<Verdict>& verdicts) {
   if (borrowers.empty()) return absl::OkStatus();
@@ -48,9 +41,9 @@ absl::Status Borrow(const Map& map, std::span<const int32_t> borrowers,
   for (int32_t unit = 0; unit < map.grid.units(); ++unit) {
     if (map.labels.ClassOf(unit) != kNoClass) lenders.push_back(unit);
   }
-  const Matrix labelled = Prototypes(map, lenders);
+  const Matrix labelled = ChosenRows(map.codebook, lenders);
   SOM_ASSIGN_OR_RETURN(const Matches nearest,
-                       Searcher(labelled, map.measure).FindNearest(Prototypes(map, borrowers), 1));
+                       Searcher(labelled, map.measure).FindNearest(ChosenRows(map.codebook, borrowers), 1));
   for (size_t i = 0; i < borrowers.size(); ++i) {
     verdicts[borrowers[i]].source = lenders[nearest(i, 0).unit];
   }
@@ -65,6 +58,24 @@ int64_t Support(const UnitLabels& labels, int32_t unit) {
 // The share of the unit's `place`th class.
 double Share(const UnitLabels& labels, int32_t unit, size_t place, int64_t support) {
   return support == 0 ? 1 : static_cast<double>(labels.VotesOf(unit)[place]) / support;
+}
+
+absl::StatusOr<std::vector<Verdict>> ClassifyUnits(const Map& map, std::span<const int32_t> units) {
+  const UnitLabels& labels = map.labels;
+  if (!labels.classifies()) return Invalid("the map has no labels; give it some with `som label`");
+  std::vector<Verdict> verdicts(map.grid.units());
+  std::vector<int32_t> borrowers;
+  for (const int32_t unit : units) {
+    verdicts[unit].source = unit;
+    if (labels.ClassOf(unit) == kNoClass) borrowers.push_back(unit);
+  }
+  SOM_RETURN_IF_ERROR(Borrow(map, borrowers, verdicts));
+  for (const int32_t unit : units) {
+    const int32_t source = verdicts[unit].source;
+    verdicts[unit] = {labels.ClassOf(source), source, Support(labels, unit),
+                      Share(labels, source, 0, Support(labels, source))};
+  }
+  return verdicts;
 }
 
 // A label column that was read as numbers spells 1.0 as 1, so numbers are the same by value.
@@ -112,23 +123,14 @@ struct SharedClasses {
 
 }  // namespace
 
+absl::StatusOr<std::vector<Verdict>> Classify(const Map& map) {
+  std::vector<int32_t> all(map.grid.units());
+  std::iota(all.begin(), all.end(), 0);
+  return ClassifyUnits(map, all);
+}
+
 absl::StatusOr<std::vector<Verdict>> Classify(const Map& map, const Matches& matches) {
-  const UnitLabels& labels = map.labels;
-  if (!labels.classifies()) return Invalid("the map has no labels; give it some with `som label`");
-  const std::vector<int32_t> winners = Winners(matches, map.grid.units());
-  std::vector<Verdict> verdicts(map.grid.units());
-  std::vector<int32_t> borrowers;
-  for (const int32_t unit : winners) {
-    verdicts[unit].source = unit;
-    if (labels.ClassOf(unit) == kNoClass) borrowers.push_back(unit);
-  }
-  SOM_RETURN_IF_ERROR(Borrow(map, borrowers, verdicts));
-  for (const int32_t unit : winners) {
-    const int32_t source = verdicts[unit].source;
-    verdicts[unit] = {labels.ClassOf(source), source, Support(labels, unit),
-                      Share(labels, source, 0, Support(labels, source))};
-  }
-  return verdicts;
+  return ClassifyUnits(map, Winners(matches, map.grid.units()));
 }
 
 std::vector<double> ClassShares(const UnitLabels& labels, int32_t unit) {

@@ -24,7 +24,9 @@ struct Verdict {
   double share = 0;     // Of the class in the source's votes.
 };
 
-// One verdict a unit. Those of the units that win no row of `matches` are left unset.
+// One verdict a unit.
+absl::StatusOr<std::vector<Verdict>> Classify(const Map& map);
+// The same, but those of the units that win no row of `matches` are left unset.
 absl::StatusOr<std::vector<Verdict>> Classify(const Map& map, const Matches& matches);
 
 // Each class's share of a labelled unit's votes. Without votes, its class has them all.

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <stop_token>
 
+#include "core/analysis/anomalies.h"
+#include "core/analysis/classify.h"
 #include "core/analysis/quality.h"
 #include "core/base/status.h"
 #include "core/data/table.h"
@@ -31,9 +34,21 @@ class Projector {
                                 Device device = Device::kAuto,
                                 const std::stop_token& stop = {}) const;
 
+  // Project, for normalised rows. On a stream, `rows_before` counts towards the choice of device.
+  absl::StatusOr<Matches> FindNearest(MatrixView rows, int k, Device device,
+                                      const std::stop_token& stop, int64_t rows_before = 0) const;
+  absl::Status CheckMatchCount(int k) const;
+
+  // These are prepared at their first use. There is a verdict for each unit.
+  absl::StatusOr<std::span<const Verdict>> Verdicts() const;
+  const AnomalyJudge& anomaly_judge() const;
+
  private:
+  struct Lazy;
+
   Map map_;
   std::unique_ptr<const Searcher> searcher_;
+  std::unique_ptr<Lazy> lazy_;
 };
 
 }  // namespace som

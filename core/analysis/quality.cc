@@ -101,4 +101,9 @@ Quality MeasureQuality(const Map& map, const Matches& matches, Adjacency adjacen
   return quality;
 }
 
+absl::Status CheckJudged(const Quality& quality) {
+  if (quality.empty_rows < quality.rows) return absl::OkStatus();
+  return Invalid("no row has a value in any of the map's columns, so there is nothing to judge");
+}
+
 }  // namespace som

@@ -24,4 +24,7 @@ inline int MatchesForQuality(const Grid& grid) { return grid.units() == 1 ? 1 : 
 
 Quality MeasureQuality(const Map& map, const Matches& matches, Adjacency adjacency);
 
+// Refuses the quality of rows that are all empty.
+absl::Status CheckJudged(const Quality& quality);
+
 }  // namespace som

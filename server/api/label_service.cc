@@ -1,5 +1,6 @@
 #include "core/analysis/autolabel.h"
 #include "core/data/row_labels.h"
+#include "server/api/hang_up.h"
 #include "server/api/query.h"
 #include "server/api/services.h"
 #include "server/convert/labels.h"
@@ -44,7 +45,8 @@ class LabelService final : public v1::LabelService::Service {
       SOM_ASSIGN_OR_RETURN(v1::LabelUnitsRequest request, Next(*reader));
       SOM_ASSIGN_OR_RETURN(const LabelMode mode, ModeOf(request));
       SOM_RETURN_IF_ERROR(PinRevision(store_, request));
-      SOM_ASSIGN_OR_RETURN(const Query query, Begin(store_, request));
+      const HangUpWatch watch(*context);
+      SOM_ASSIGN_OR_RETURN(const Query query, Begin(store_, request, watch.stop()));
       SOM_ASSIGN_OR_RETURN(const Table table, ReceiveTable(store_, query, request, *reader));
       SOM_ASSIGN_OR_RETURN(const Matches matches, query.Winners(table));
       UnitLabels labels = som::LabelUnits(table, matches, query.grid().units(), mode);
@@ -85,7 +87,8 @@ class LabelService final : public v1::LabelService::Service {
       SOM_ASSIGN_OR_RETURN(const v1::LabelRowsRequest request, Next(*reader));
       SOM_ASSIGN_OR_RETURN(const LabelMode mode, ModeOf(request));
       SOM_RETURN_IF_ERROR(store_.datasets.CheckNew(request.dataset(), request.request_id()));
-      SOM_ASSIGN_OR_RETURN(const Query query, Begin(store_, request));
+      const HangUpWatch watch(*context);
+      SOM_ASSIGN_OR_RETURN(const Query query, Begin(store_, request, watch.stop()));
       SOM_ASSIGN_OR_RETURN(Table table, ReceiveTable(store_, query, request, *reader));
       SOM_ASSIGN_OR_RETURN(const Matches matches, query.Winners(table));
       SOM_ASSIGN_OR_RETURN(table, som::LabelRows(table, matches, query.map().labels, mode));

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <stop_token>
 
 #include "core/analysis/classify.h"
 #include "server/api/calls.h"
@@ -14,12 +15,13 @@ namespace som::server {
 struct Query {
   std::shared_ptr<const Projector> projector;
   Device device = Device::kAuto;
+  std::stop_token stop;
 
   const Map& map() const { return projector->map(); }
   const Grid& grid() const { return map().grid; }
   absl::StatusOr<Table> Read(const Upload& rows) const { return rows.ToTable(&map().features); }
   absl::StatusOr<Matches> Winners(const Table& table) const {
-    return projector->Project(table, 1, device);
+    return projector->Project(table, 1, device, stop);
   }
 
   // The column of `table` with its true classes. A label column that `rows` chooses comes first.
@@ -30,8 +32,8 @@ struct Query {
 };
 
 template <typename Request>
-absl::StatusOr<Query> Begin(Store& store, const Request& request) {
-  Query query;
+absl::StatusOr<Query> Begin(Store& store, const Request& request, const std::stop_token& stop = {}) {
+  Query query{.stop = stop};
   SOM_ASSIGN_OR_RETURN(query.projector, store.maps.Open(request.map()));
   SOM_RETURN_IF_ERROR(ReadEnum(request.device(), query.device));
   return query;

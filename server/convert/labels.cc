@@ -7,20 +7,26 @@
 #include "server/store/names.h"
 
 namespace som::server {
+namespace {
+
+constexpr int64_t kLongestLabel = 1000;
+
+}  // namespace
+
+std::string ShortLabel(const std::string& name) { return Shorten(name, kLongestLabel); }
 
 std::vector<std::string> ShortLabels(std::span<const std::string> names) {
-  constexpr size_t kLongestLabel = 1000;
-  std::vector<std::string> labels;
-  labels.reserve(names.size());
-  for (const std::string& name : names) labels.push_back(Shorten(name, kLongestLabel));
+  std::vector<std::string> labels(names.size());
+  std::ranges::transform(names, labels.begin(), ShortLabel);
   return labels;
 }
 
 int64_t LabelBytes(std::span<const std::string> labels) {
   constexpr int64_t kTagAndLength = 3;
+  constexpr int64_t kEllipsis = 3;
   int64_t longest = 0;
   for (const std::string& label : labels) longest = std::max(longest, std::ssize(label));
-  return kTagAndLength + longest;
+  return kTagAndLength + std::min(longest, kLongestLabel + kEllipsis);
 }
 
 absl::StatusOr<LabelEdit> FromApi(const v1::LabelEdit& message) {

@@ -14,8 +14,9 @@ namespace som::server {
 inline constexpr int64_t kMostListedClasses = 1000;
 
 // Labels as replies have them: none so long that it could overfill a message.
+std::string ShortLabel(const std::string& name);
 std::vector<std::string> ShortLabels(std::span<const std::string> names);
-// The most bytes that one of these takes in a message.
+// The most bytes that one of these takes in a message, once it is shortened.
 int64_t LabelBytes(std::span<const std::string> labels);
 
 absl::StatusOr<LabelEdit> FromApi(const v1::LabelEdit& message);
