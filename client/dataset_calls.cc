@@ -1,4 +1,5 @@
 #include "client/calls.h"
+#include "client/retry.h"
 #include "som/v1/dataset_service.grpc.pb.h"
 
 namespace som::client {
@@ -11,8 +12,10 @@ using Datasets = v1::DatasetService::Stub;
 absl::StatusOr<v1::Dataset> Client::CreateDataset(const std::string& name, const Source& rows,
                                                   const std::string& request_id) const {
   auto request = Named<v1::CreateDatasetRequest>(name);
-  request.set_request_id(request_id);
-  return Upload<v1::Dataset>(Datasets(channel()), &Datasets::CreateDataset, request, rows);
+  request.set_request_id(RequestIdOr(request_id));
+  return RetryUpload<v1::Dataset>(*this, rows, rows.repeatable(), [&](const Source& sent) {
+    return Upload<v1::Dataset>(Datasets(channel()), &Datasets::CreateDataset, request, sent);
+  });
 }
 
 absl::StatusOr<v1::Dataset> Client::GetDataset(const std::string& name) const {

@@ -1,4 +1,5 @@
 #include "client/calls.h"
+#include "client/retry.h"
 #include "som/v1/job_service.grpc.pb.h"
 
 namespace som::client {
@@ -20,8 +21,14 @@ absl::StatusOr<v1::Job> Client::CreateJob(const v1::JobSpec& spec, const Source&
   v1::CreateJobRequest request;
   *request.mutable_spec() = spec;
   if (codebook) request.mutable_spec()->mutable_init_codebook();
-  request.set_request_id(request_id);
-  return Upload<v1::Job>(Jobs(channel()), &Jobs::CreateJob, request, rows, codebook);
+  request.set_request_id(RequestIdOr(request_id));
+  const bool repeatable = rows.repeatable() && (!codebook || codebook->repeatable());
+  int tries = 0;
+  return RetryUpload<v1::Job>(*this, rows, repeatable, [&](const Source& sent) {
+    const bool whole = repeatable || tries++ == 0;
+    return Upload<v1::Job>(Jobs(channel()), &Jobs::CreateJob, request, sent,
+                           whole ? codebook : std::nullopt);
+  });
 }
 
 absl::StatusOr<v1::Job> Client::GetJob(int64_t id) const {
@@ -39,9 +46,18 @@ absl::Status Client::WatchJob(int64_t id, Receiver<v1::Job> receive) const {
 absl::StatusOr<v1::Map> Client::AwaitJob(int64_t id,
                                          absl::FunctionRef<void(const v1::Job&)> observe) const {
   v1::Job last;
-  SOM_RETURN_IF_ERROR(WatchJob(id, [&](const v1::Job& job) {
-    observe(last = job);
-    return absl::OkStatus();
+  SOM_RETURN_IF_ERROR(RideOut(*this, [&](bool& reached) {
+    absl::Status status = WatchJob(id, [&](const v1::Job& job) {
+      reached = true;
+      observe(last = job);
+      return absl::OkStatus();
+    });
+    if (reached && absl::IsUnavailable(status)) {
+      last.set_state(v1::JOB_STATE_QUEUED);
+      last.set_wait_reason("waiting for the server to come back");
+      observe(last);
+    }
+    return status;
   }));
   if (last.has_result()) return last.result();
   if (last.has_error()) {

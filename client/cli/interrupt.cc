@@ -6,6 +6,8 @@
 #include <csignal>
 #include <utility>
 
+#include "client/retry.h"
+
 namespace som::cli {
 namespace {
 
@@ -30,18 +32,21 @@ CancelOnInterrupt::CancelOnInterrupt() { sem_init(&woken, 0, 0); }
 CancelOnInterrupt::~CancelOnInterrupt() { sem_post(&woken); }
 
 client::Source CancelOnInterrupt::HoldBackAfter(client::Source last_rows) {
-  return client::Source([rows = std::move(last_rows)](client::Source::Sink sink) {
+  const bool repeatable = last_rows.repeatable();
+  auto send = [rows = std::move(last_rows)](client::Source::Sink sink) {
     return rows.Send([&](v1::Rows& part) {
       if (!part.more()) CatchOneInterrupt();
       return sink(part);
     });
-  });
+  };
+  return client::Source(std::move(send), repeatable);
 }
 
 void CancelOnInterrupt::Cover(const client::Client& client, int64_t job) {
   canceller_ = std::jthread([client, job] {
     while (sem_wait(&woken) != 0) continue;
-    if (interrupted) client.CancelJob(job).IgnoreError();
+    if (!interrupted) return;
+    client::RideOut(client, [&](bool&) { return client.CancelJob(job).status(); }).IgnoreError();
   });
 }
 

@@ -17,6 +17,8 @@ class DatasetService final : public v1::DatasetService::Service {
                              v1::Dataset* reply) override {
     return Respond(reply, [&]() -> absl::StatusOr<v1::Dataset> {
       SOM_ASSIGN_OR_RETURN(const v1::CreateDatasetRequest request, Next(*reader));
+      SOM_ASSIGN_OR_RETURN(const auto earlier, store_.datasets.MadeBy(request.request_id()));
+      if (earlier) return *earlier;
       SOM_RETURN_IF_ERROR(store_.datasets.CheckNew(request.name(), request.request_id()));
       SOM_ASSIGN_OR_RETURN(const Upload upload, Receive(store_, request, *reader));
       SOM_ASSIGN_OR_RETURN(const Table table, upload.ToTable());

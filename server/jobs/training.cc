@@ -1,7 +1,10 @@
 #include "server/jobs/training.h"
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
+#include "core/data/column_notes.h"
 #include "core/data/roles.h"
 #include "core/io/archive.h"
 #include "server/convert/options.h"
@@ -22,22 +25,6 @@ absl::StatusOr<Start> LoadStart(Store& store, const JobRecord& record) {
                   .lattice = grid.lattice,
                   .neighborhood = grid.neighborhood,
                   .normalized = record.job.spec().init_codebook().normalized()};
-}
-
-// Says which columns were left out unasked, as they seem to number the rows.
-absl::Status NoteRowNumbers(const Table& table, const RoleChoices& choices, TrainResult& result) {
-  SOM_ASSIGN_OR_RETURN(const auto chosen, ChosenRoles(table.columns(), choices));
-  std::vector<Column> left_out;
-  for (int64_t i = 0; i < std::ssize(chosen); ++i) {
-    const Column& column = table.columns()[i];
-    if (chosen[i] || (column.role != Role::kId && column.role != Role::kIgnored)) continue;
-    if (LooksLikeRowNumber(table, i)) left_out.push_back(column);
-  }
-  if (!left_out.empty()) {
-    result.notes.push_back("seems to number the rows, so not a feature without --feature: " +
-                           ListNames(left_out));
-  }
-  return absl::OkStatus();
 }
 
 // A damaged checkpoint costs only time, since the result is the same without it.
@@ -77,7 +64,9 @@ absl::StatusOr<StagedRevision> RunJob(Store& store, JobRun& run) {
     SOM_ASSIGN_OR_RETURN(tuning, RunTrials(table, run, options));
   }
   SOM_ASSIGN_OR_RETURN(TrainResult result, TrainFromCheckpoint(table, options, start, run));
-  if (!job.spec().has_init_map()) SOM_RETURN_IF_ERROR(NoteRowNumbers(table, choices, result));
+  if (!job.spec().has_init_map()) {
+    std::ranges::move(ColumnNotes(table, choices), std::back_inserter(result.notes));
+  }
 
   v1::Map summary = SummarizeTraining(result, table, job);
   if (tuning) *summary.mutable_tuning() = *std::move(tuning);

@@ -8,12 +8,11 @@ import subprocess
 
 import numpy as np
 import pytest
-from programs import BIN, ENDLESS, IRIS, PATIENCE, ROOT, wait_until
+from programs import ENDLESS, IRIS, PATIENCE, ROOT, somd, wait_until
 
 
 def refusal(listen, data_dir):
-    command = [BIN / "somd", "--listen", listen, "--data-dir", data_dir]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+    done = somd("--listen", listen, "--data-dir", data_dir)
     assert done.returncode == 1
     return done.stderr
 
@@ -122,3 +121,25 @@ def test_a_newer_folder_is_refused_untouched(som, server):
     before = files()
     assert "format 2" in refusal(server.address, server.data)
     assert files() == before
+
+
+def test_a_folder_of_format_1_opens(som, server, iris):
+    """tests/data/format1/README.md says how the folder was made."""
+    made = ROOT / "tests/data/format1"
+    server.kill()
+    shutil.rmtree(server.data)
+    shutil.copytree(made / "folder", server.data)
+    server.start()
+    som("dataset", "export", "iris", "-o", "rows.npy")
+    assert np.array_equal(np.load(som.folder / "rows.npy"), iris)
+    assert np.array_equal(som.codebook("iris@prod"), np.load(made / "codebook.npy"))
+    assert som.json("quality", "iris@prod", "iris")["quantization_error"] == pytest.approx(
+        som.json("map", "show", "iris@prod")["quality"]["quantization_error"]
+    )
+    assert (som.state(1), som.state(2)) == ("succeeded", "cancelled")
+    server.on_port()
+    som.env["SOM_SERVER"] = server.address
+    som("job", "resume", 2)
+    assert som.json("job", "watch", 2)["revision"] == 2
+    assert server.log(message="job started")[0]["epochs_done"] > 0
+    assert not server.log(level="error")

@@ -3,6 +3,7 @@
 
 #include "core/train/train.h"
 #include "gmock/gmock.h"
+#include "proto/address.h"
 #include "server/server.h"
 #include "server/store/backup.h"
 #include "server/store/names.h"
