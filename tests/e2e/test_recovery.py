@@ -46,7 +46,7 @@ def await_new_checkpoint(server):
 
 def trained(som, name):
     shown = som.json("map", "show", name)
-    return som.codebook(name).tobytes(), shown["quality"], shown["options"]
+    return som.codebook(name).tobytes(), shown["quantization_error"], shown["options"]
 
 
 def epochs_done(som, job):

@@ -5,10 +5,11 @@ import resource
 import shutil
 import sqlite3
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
-from programs import ENDLESS, IRIS, PATIENCE, ROOT, somd, wait_until
+from programs import BIN, ENDLESS, IRIS, PATIENCE, ROOT, somd, wait_until
 
 
 def refusal(listen, data_dir):
@@ -45,7 +46,7 @@ def test_everything_survives(som, server, how):
 
     assert everything(som) == before
     for job in jobs:
-        wait_until(lambda job=job: "epochs_done" in som("job", "show", job, "--json"))
+        wait_until(lambda job=job: "last_epoch" in som("job", "show", job, "--json"))
         assert som.state(job) == "running"
         som("job", "cancel", job)
 
@@ -93,6 +94,40 @@ def test_a_file_that_the_disk_refuses_fails_only_its_own_call(som, server):
     assert som.json("job", "watch", 2)["revision"] == 2
 
 
+@pytest.fixture
+def small_disk(server):
+    """Moves the server to a file system of 8 MiB that only it sees. Gives the way there."""
+    server.kill()
+    script = 'mount -t tmpfs -o size=8m none "$0" && exec "$@" --data-dir "$0" --ready-fd 1'
+    command = ["unshare", "-rm", "sh", "-c", script, server.data, BIN / "somd"]
+    server.process = subprocess.Popen(
+        [*command, "--listen", server.address], stdout=subprocess.PIPE, text=True
+    )
+    with server.process.stdout as answer:
+        said = answer.read()
+    if not said:
+        pytest.skip("this user may not mount a file system")
+    assert said == "ready"
+    return Path(f"/proc/{server.process.pid}/root{server.data}")
+
+
+def test_a_full_disk_still_answers_cancels_and_deletes(som, small_disk):
+    som("train", IRIS)
+    som("dataset", "add", "big", som.write("big.npy", np.ones((100_000, 8), np.float32)))
+    job = som.detach(IRIS, *ENDLESS)
+    wait_until(lambda: "last_epoch" in som("job", "show", job, "--json"))
+    with pytest.raises(OSError, match="No space"):
+        (small_disk / "filler").write_bytes(bytes(8 << 20))
+
+    assert "disk is full" in som.error("dataset", "add", "iris", IRIS)
+    assert "disk is full" in som.error("map", "tag", "iris", "prod")
+    som("project", "iris", IRIS)
+    assert som.state(job) == "running"
+    som("job", "cancel", job)
+    som("dataset", "rm", "big")
+    assert som.json("train", IRIS)["revision"] == 2
+
+
 def test_a_client_that_dies_in_an_upload_leaves_nothing(som, server):
     upload = som.start("dataset", "add", "rows", "-")
     upload.stdin.write("1,2\n3,4\n" * 1_000_000)
@@ -134,7 +169,7 @@ def test_a_folder_of_format_1_opens(som, server, iris):
     assert np.array_equal(np.load(som.folder / "rows.npy"), iris)
     assert np.array_equal(som.codebook("iris@prod"), np.load(made / "codebook.npy"))
     assert som.json("quality", "iris@prod", "iris")["quantization_error"] == pytest.approx(
-        som.json("map", "show", "iris@prod")["quality"]["quantization_error"]
+        som.json("map", "show", "iris@prod")["quantization_error"]
     )
     assert (som.state(1), som.state(2)) == ("succeeded", "cancelled")
     server.on_port()
