@@ -1,6 +1,7 @@
 #include "core/train/train.h"
 
 #include "core/analysis/autolabel.h"
+#include "core/analysis/baseline.h"
 #include "core/search/searcher.h"
 #include "core/train/batch.h"
 #include "core/train/checked_plan.h"
@@ -140,6 +141,7 @@ absl::StatusOr<TrainResult> Train(const Table& table, const TrainOptions& option
   if (absl::IsCancelled(judged)) journal.SaveCheckpoint();
   SOM_RETURN_IF_ERROR(judged);
 
+  SOM_RETURN_IF_ERROR(RecordBaseline(result.matches, result.quality.hits, map));
   AddNotes(beginning.summary, result);
   resolved.snapshots.resize(map.snapshots.size());
   if (algorithm != Algorithm::kLvq) map.labels = Calibrate(table, result.matches, map.grid.units());

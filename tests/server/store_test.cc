@@ -141,7 +141,7 @@ TEST(Addresses, AServerBeyondLoopbackNeedsTheFlag) {
   // The folder cannot be made, so nothing listens even once the address has passed.
   ServerOptions options{.listen = "0.0.0.0:0", .data_dir = "/dev/null/data"};
   EXPECT_THAT(Server::Start(options).status().ToString(), testing::HasSubstr("--insecure"));
-  options.insecure = true;
+  options.access.insecure = true;
   EXPECT_THAT(Server::Start(options).status().ToString(), testing::HasSubstr("/dev/null/data"));
 }
 
