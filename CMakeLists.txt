@@ -13,6 +13,7 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
@@ -49,13 +50,27 @@ function(som_own_target target)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 endfunction()
 
+include(deploy/package/install.cmake)
+
 find_package(absl CONFIG REQUIRED)
 
 add_subdirectory(core)
 if(SOM_BUILD_SERVICE)
+  # Protobuf's own package names the Abseil libraries that it needs. Debian 12 lacks that package.
+  find_package(Protobuf CONFIG QUIET)
+  if(NOT Protobuf_FOUND)
+    find_package(Protobuf MODULE REQUIRED)
+  endif()
+  find_package(gRPC CONFIG REQUIRED)
   add_subdirectory(proto)
   add_subdirectory(client)
   add_subdirectory(server)
+  install(TARGETS somd COMPONENT programs)
+  install(PROGRAMS deploy/somd-secrets TYPE BIN COMPONENT programs)
+endif()
+
+if(SOM_BUILD_SERVICE AND PROJECT_IS_TOP_LEVEL)
+  include(deploy/package/debian.cmake)
 endif()
 
 if(SOM_BUILD_TESTS)

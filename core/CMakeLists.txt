@@ -27,18 +27,22 @@ add_library(somd::core ALIAS som_core)
 som_own_target(som_core)
 target_link_libraries(som_core
   PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::function_ref
-  PRIVATE absl::flat_hash_map Eigen3::Eigen hwy::hwy hwy::hwy_contrib TBB::tbb ZLIB::ZLIB
+  PRIVATE absl::flat_hash_map hwy::hwy hwy::hwy_contrib TBB::tbb ZLIB::ZLIB
           Iconv::Iconv ${UTF8PROC_LIBRARY})
 target_compile_definitions(som_core PRIVATE SOM_WITH_CUDA=$<BOOL:${SOM_WITH_CUDA}>)
 if(SOM_WITH_CUDA)
   # The static runtime looks for the driver only when it is first used.
-  target_link_libraries(som_core PRIVATE CUDA::cudart_static)
+  # It is installed beside the core, so that a program needs no CUDA toolkit to link.
+  target_link_libraries(som_core PRIVATE $<BUILD_INTERFACE:CUDA::cudart_static>
+    $<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${SOM_INSTALL_LIBDIR}/libcudart_static.a>)
+  install(FILES $<TARGET_FILE:CUDA::cudart_static> DESTINATION ${SOM_INSTALL_LIBDIR}
+          COMPONENT development)
 endif()
 if(SOM_WITH_ARROW)
   target_link_libraries(som_core PRIVATE Arrow::arrow_shared Parquet::parquet_shared)
 endif()
 # Headers alone, so a program that links the core needs none of these.
-target_link_libraries(som_core PRIVATE
+target_link_libraries(som_core PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>
   $<BUILD_INTERFACE:FastFloat::fast_float> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_include_directories(som_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
 # A multiply and an add fuse only where a kernel asks for it, so that the exact distance has the
@@ -48,9 +52,19 @@ target_compile_options(som_core PRIVATE
 # Plain loops over every value of a table, which -O2 alone does not turn into vector code.
 set_source_files_properties(analysis/rewrite.cc data/normalization.cc data/normalize_fit.cc data/table.cc
   PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
+# oneTBB is not built for TSan, so the one file that uses it tells TSan what it guarantees.
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "sanitize=thread")
+  set_source_files_properties(base/parallel.cc PROPERTIES
+    COMPILE_OPTIONS -fno-sanitize=thread COMPILE_DEFINITIONS SOM_TSAN)
+endif()
 # The kernels are built for plain x86-64, SSE4, AVX2, AVX-512 and AVX-512 with int16 dot products.
 target_compile_definitions(som_core PRIVATE HWY_WANT_AVX3_DL HWY_DISABLED_TARGETS=HWY_SSSE3)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/plot/CMakeLists.txt)
+som_install_library(som_core core)
+install(DIRECTORY ./ DESTINATION ${SOM_INSTALL_INCLUDEDIR}/core COMPONENT development
+        FILES_MATCHING PATTERN *.h REGEX "-inl.h$|/cuda_[^/]*.h$|/(arrow|cuda|plot)$" EXCLUDE)
+
+# The pictures need Cairo, which a program that only trains should not.
+if(SOM_BUILD_SERVICE OR SOM_BUILD_TESTS)
   add_subdirectory(plot)
 endif()

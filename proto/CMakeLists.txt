@@ -1,6 +1,3 @@
-find_package(Protobuf MODULE REQUIRED)
-find_package(gRPC CONFIG REQUIRED)
-
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(GLOB protos CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} som/v1/*.proto)
 file(GLOB services CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} som/v1/*_service.proto)
@@ -26,3 +23,9 @@ target_compile_options(som_proto PRIVATE -O1)
 # Most of a stub's compile time goes on gRPC's headers, so the stubs are compiled as one.
 set_target_properties(som_proto PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${stubs} PROPERTIES UNITY_GROUP stubs)
+
+som_install_library(som_proto client)
+file(GLOB conventions CONFIGURE_DEPENDS *.h)
+install(FILES ${conventions} DESTINATION ${SOM_INSTALL_INCLUDEDIR}/proto COMPONENT development)
+install(FILES ${headers} DESTINATION ${SOM_INSTALL_INCLUDEDIR}/som/v1 COMPONENT development)
+install(DIRECTORY som DESTINATION ${CMAKE_INSTALL_DATADIR}/somd/proto COMPONENT programs)
