@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/base/parallel.h"
+#include "core/search/chunk_search.h"
 #include "core/search/searcher.h"
 
 namespace som {
@@ -35,6 +36,16 @@ Rounded Round(const Centers& centers, std::span<const int32_t> clusters) {
   });
   rounded.error = std::sqrt(std::ranges::max(squares)) * 0x1p-23;
   return rounded;
+}
+
+// Each search is made once, and with many features, trying out its methods takes as long as it
+// does.
+std::vector<Method> MethodsToUse(const Matrix& members, int64_t queries) {
+  constexpr int64_t kManyFeatures = 256;
+  constexpr int64_t kEnoughForAxes = 1500;
+  if (members.cols() < kManyFeatures) return {};
+  if (std::min(members.rows(), queries) < kEnoughForAxes) return {{Precision::kInt16}};
+  return {MethodsFor(Metric::kEuclidean, members.rows(), members.cols()).front()};
 }
 
 }  // namespace
@@ -68,8 +79,8 @@ absl::StatusOr<std::vector<Shortlist>> FindShortlists(const Centers& centers,
     const Rounded members = Round(centers, band);
     const double lightest = weight_of(std::ranges::min(band, {}, weight_of));
     const int count = std::min<int64_t>(length, std::ssize(band));
-    SOM_ASSIGN_OR_RETURN(const Matches nearest,
-                         Searcher(members.places, {}).FindNearest(queries.places, count, stop));
+    const Searcher searcher(members.places, {}, MethodsToUse(members.places, std::ssize(asking)));
+    SOM_ASSIGN_OR_RETURN(const Matches nearest, searcher.FindNearest(queries.places, count, stop));
     for (size_t i = 0; i < asking.size(); ++i) {
       const auto least_cost = [&](double weight, const Match& match) {
         const double distance = std::max(0.0, match.distance - queries.error - members.error);
