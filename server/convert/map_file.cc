@@ -25,7 +25,9 @@ absl::StatusOr<v1::History> ReadHistory(std::span<const double> figures) {
   v1::History history;
   for (; !figures.empty(); figures = figures.subspan(MapRecord::kEpochFigures)) {
     if (history.epochs_size() == kMostEpochs || !IsCount(figures[0], kMaxEpochs) ||
-        !IsCount(figures[1], 0x1p53)) {
+        !IsCount(figures[1], 0x1p53) ||
+        std::ranges::any_of(figures.first(MapRecord::kEpochFigures),
+                            [](double figure) { return std::isinf(figure); })) {
       return Invalid("the file is damaged: epoch %d cannot be", history.epochs_size() + 1);
     }
     EpochRecord epoch{.phase = static_cast<int32_t>(figures[0]),

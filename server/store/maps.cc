@@ -254,7 +254,7 @@ absl::StatusOr<v1::Map> Maps::Untag(const std::string& reference, const std::str
 absl::Status Maps::Delete(const std::string& reference) {
   SOM_ASSIGN_OR_RETURN(const Revision revision, Find(reference));
   std::vector<Database::Row> rows;
-  SOM_RETURN_IF_ERROR(folder_.catalog().Transact([&]() -> absl::Status {
+  SOM_RETURN_IF_ERROR(folder_.TransactOnReserve([&]() -> absl::Status {
     ForgetReferences();
     SOM_ASSIGN_OR_RETURN(
         rows, folder_.catalog().Query(
