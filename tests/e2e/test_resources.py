@@ -8,7 +8,7 @@ def test_several_files_make_one_dataset(som, server):
     som.write("a.csv", "x,name\n1000000000.5,p\n")
     som.write("b.csv", "x,name\n2,q\n")
     assert som.json("dataset", "add", "both", "a.csv", "b.csv")["rows"] == "2"
-    assert som("dataset", "export", "both") == "x,name\n1000000000.5,p\n2,q\n"
+    assert som("dataset", "export", "both") == "x,name,file\n1000000000.5,p,a.csv\n2,q,b.csv\n"
     som("dataset", "rm", "both")
     assert som.names("dataset") == server.blobs() == []
 

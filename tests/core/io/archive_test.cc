@@ -1,5 +1,7 @@
 #include "core/io/archive.h"
 
+#include <cmath>
+
 #include "core/io/container.h"
 #include "tests/core/io/fixtures.h"
 #include "tests/core/support/synthetic.h"
@@ -29,7 +31,56 @@ TEST(Archive, KeepsAMapWhole) {
   Map map = SmallMap();
   map.grid = Grid::Create({{2, 3}, Lattice::kHexa, Shape::kToroid, GridMetric::kManhattan}).value();
   map.measure = {Metric::kManhattan, {0.5, 2}};
+  map.clusters = {0, 1, 0, 2, 2, 1};
+  map.distance_quantiles = {0, 1, 1, 7};
+  map.outlying_units = {1, 5};
   EXPECT_EQ(LoadMap(OwnBytes(Saved(map))).value(), map);
+}
+
+TEST(Archive, RefusesAMapWhosePartsDoNotFit) {
+  const std::vector<void (*)(Map&)> faults = {
+      [](Map& map) {
+        map.clusters = {0, 1};
+      },
+      [](Map& map) { map.clusters = {0, 0, 0, 0, 0, -1}; },
+      [](Map& map) { map.clusters = {0, 0, 0, 0, 0, 2}; },
+      [](Map& map) {
+        map.distance_quantiles = {2, 1};
+      },
+      [](Map& map) {
+        map.distance_quantiles = {0, kGap};
+      },
+      [](Map& map) { map.outlying_units = {6}; },
+      [](Map& map) {
+        map.outlying_units = {3, 3};
+      },
+      [](Map& map) {
+        map.snapshots = {{1, Matrix(6, 2, INFINITY)}};
+      },
+      [](Map& map) {
+        map.snapshots = {{2, map.codebook}, {1, map.codebook}};
+      }};
+  for (size_t i = 0; i < faults.size(); ++i) {
+    Map map = SmallMap();
+    faults[i](map);
+    EXPECT_FALSE(Validate(map).ok()) << i;
+  }
+}
+
+TEST(Archive, KeepsARecordOnlyIfItFitsTheMap) {
+  const auto load = [](const MapRecord& record) -> absl::StatusOr<MapRecord> {
+    const Bytes file =
+        OwnBytes(Written([&](ByteSink sink) { return SaveMap(SmallMap(), sink, record); }));
+    MapRecord loaded;
+    SOM_RETURN_IF_ERROR(LoadMap(file, &loaded).status());
+    return loaded;
+  };
+  EXPECT_THAT(load({.hits = {1, 2, 3, 4, 5, 0}}).value().hits,
+              ::testing::ElementsAre(1, 2, 3, 4, 5, 0));
+  EXPECT_TRUE(absl::IsDataLoss(load({.hits = {1, 2}}).status()));
+  EXPECT_TRUE(absl::IsDataLoss(load({.hits = {1, 2, 3, 4, 5, -1}}).status()));
+  EXPECT_TRUE(absl::IsDataLoss(load({.hits = std::vector(6, int64_t{1} << 62)}).status()));
+  EXPECT_TRUE(absl::IsDataLoss(load({.epochs = {1, 2}}).status()));
 }
 
 TEST(Archive, NumbersAreNeverCopied) {
