@@ -4,7 +4,6 @@
 #include <string>
 
 #include "core/base/status.h"
-#include "proto/address.h"
 #include "server/options.h"
 
 namespace som::server {

@@ -54,8 +54,7 @@ def serve_on_port(settings: Settings) -> Iterator[Target]:
             try:
                 assert process.stdout is not None and process.stdout.read() == b"ready"
                 address = json.loads((folder / "log").read_text())["address"]
-                som = [str(settings.programs / "som"), "--server", address]
-                server = Server(som, folder, process.pid)
+                server = Server(settings.programs / "som", address, folder, process.pid)
                 server.add_dataset("served", clusters(5000, FEATURES))
                 server.som("train", "served", "--size", "20x20")
                 yield Target(server, address, process.pid, settings)

@@ -53,6 +53,25 @@ def refusal(folder, *flags):
     return done.stderr
 
 
+def test_every_method_needs_a_token_and_every_change_a_read_write_one(server, tokens):
+    server.on_port("--token-file", tokens, "--log-level", "debug")
+    channel = connect(server.address)
+    refused = ("UNAUTHENTICATED", "PERMISSION_DENIED")
+    wrong = [[], [("authorization", WRITER)], *map(bearer, ("", WRITER[:-1], WRITER + "0"))]
+    for path in [*METHODS, REFLECTION]:
+        for metadata in wrong:
+            done, replies = call(channel, path, metadata=metadata)
+            assert (done.code().name, replies) == ("UNAUTHENTICATED", []), path
+        assert code_of(channel, path, metadata=bearer(WRITER)) not in refused, path
+        name = path.rpartition("/")[2]
+        changes = name.startswith(CHANGES) and name != "CreateBackup"
+        code = code_of(channel, path, metadata=bearer(READER))
+        assert code == "PERMISSION_DENIED" if changes else code not in refused, path
+    assert call(channel, HEALTH)[1] == [SERVING]
+    assert server.log(code="PERMISSION_DENIED", token_line=4)
+    assert "0123456789abcde" not in server.log_path.read_text()
+
+
 def test_som_sends_its_token(folder, server, tokens):
     server.on_port("--token-file", tokens)
     som = Som(folder, SOM_SERVER=server.address)
