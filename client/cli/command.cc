@@ -1,5 +1,6 @@
 #include "client/cli/command.h"
 
+#include <algorithm>
 #include <cstdio>
 
 #include "CLI/CLI.hpp"
@@ -54,6 +55,7 @@ std::string Explain(const CLI::ParseError& error, const CLI::App& app) {
 }  // namespace
 
 struct Command::Program {
+  std::vector<std::string> words;  // The command line.
   std::vector<std::shared_ptr<void>> kept;
   std::string server;
   client::Credentials credentials;
@@ -61,25 +63,33 @@ struct Command::Program {
   Action chosen;
 };
 
-Declared Declared::Required(bool required) const { return Declared(option_->required(required)); }
+Declared Declared::Required(bool required) const {
+  if (option_ != nullptr) option_->required(required);
+  return *this;
+}
 
 Declared Declared::Repeatable() const {
+  if (option_ == nullptr) return *this;
   if (option_->get_positional()) option_->expected(1, -1)->allow_extra_args();
   return Declared(option_->take_all());
 }
 
 Declared Declared::Excludes(Declared other) const {
-  return Declared(option_->excludes(other.option_));
+  if (option_ != nullptr) option_->excludes(other.option_);
+  return *this;
 }
 
-Declared Declared::Needs(Declared other) const { return Declared(option_->needs(other.option_)); }
+Declared Declared::Needs(Declared other) const {
+  if (option_ != nullptr) option_->needs(other.option_);
+  return *this;
+}
 
 int Command::Main(int argc, char** argv, void (*declare)(const Command&)) {
   CLI::App app("Trains Self-Organizing Maps and answers questions about them.", "som");
   app.set_version_flag("--version", "som " SOM_VERSION);
   app.get_formatter()->column_width(kHelpIndent);
   app.require_subcommand(0, 1);
-  Program program;
+  Program program{.words = {argv + 1, argv + argc}};
   const Command som(program, app);
   declare(som);
   som.AddCommonOptions();
@@ -97,7 +107,8 @@ int Command::Main(int argc, char** argv, void (*declare)(const Command&)) {
     return kBadUsage;
   }
 
-  const absl::StatusOr<client::Client> client = client::Client::Connect(program.server, program.credentials);
+  const absl::StatusOr<client::Client> client =
+      client::Client::Connect(program.server, program.credentials);
   if (!client.ok()) return Report(client.status());
   absl::Status status = program.chosen({*client, program.json});
   status.Update(FlushOutput());
@@ -147,11 +158,18 @@ void Command::AddCommonOptions() const {
               given.insecure);
 }
 
+// Declaring the options of every command would take longer than running most of them.
+bool Command::IsUnused() const {
+  return app_->get_parent() != nullptr &&
+         std::ranges::count(program_->words, app_->get_name()) == 0;
+}
+
 void Command::Hold(std::shared_ptr<void> value) const {
   program_->kept.push_back(std::move(value));
 }
 
 Declared Command::Add(const Argument& argument, Parser parse) const {
+  if (IsUnused()) return Declared(nullptr);
   const auto parse_all = [name = argument.names,
                           parse = std::move(parse)](const CLI::results_t& values) {
     for (const std::string& value : values) {
@@ -174,6 +192,7 @@ Declared Command::Text(const Argument& argument, std::string& target) const {
 
 Declared Command::Field(Argument argument, google::protobuf::Message& message,
                         const std::string& field) const {
+  if (IsUnused()) return Declared(nullptr);
   const google::protobuf::FieldDescriptor& found = FindField(message, field);
   if (found.enum_type() != nullptr) argument.value = Choices(*found.enum_type());
   const Declared declared = Add(argument, [&message, &found](const std::string& value) {
@@ -184,6 +203,7 @@ Declared Command::Field(Argument argument, google::protobuf::Message& message,
 
 Declared Command::Flag(const std::string& names, const std::string& help,
                        std::function<void()> set) const {
+  if (IsUnused()) return Declared(nullptr);
   return Declared(app_->add_flag_callback(names, std::move(set), help)->group(heading_));
 }
 

@@ -39,7 +39,7 @@ class Declared {
   Declared Needs(Declared other) const;
 
  private:
-  CLI::Option* option_;
+  CLI::Option* option_;  // Null in a command that the command line does not name.
 };
 
 class Command {
@@ -79,6 +79,7 @@ class Command {
   Command(Program& program, CLI::App& app) : program_(&program), app_(&app) {}
   void Hold(std::shared_ptr<void> value) const;
   void AddCommonOptions() const;
+  bool IsUnused() const;
 
   Program* program_;
   CLI::App* app_;
