@@ -1,4 +1,3 @@
-import socket
 import subprocess
 
 import pytest
@@ -22,9 +21,7 @@ def listen(server, folder, monkeypatch):
     """Moves the server to a loopback port, with these flags."""
 
     def restart(*flags):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            server.address = f"127.0.0.1:{free.getsockname()[1]}"
-        server.restart(*flags)
+        server.on_port(*flags)
         monkeypatch.setenv("SOM_SERVER", server.address)
 
     (folder / "tokens").write_text(f"# Ours\n\n{READER} read-only\n{WRITER}\n")

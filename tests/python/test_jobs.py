@@ -34,15 +34,12 @@ def test_progress(client, numbers, capsys):
 
 def test_ctrl_c_cancels_the_job_and_leaves_nothing(client, stored, python):
     program = f"""
-        import numpy as np, somd
+        import signal, numpy as np, somd
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # A background run ignores it.
         somd.SOM(**{ENDLESS}).fit(np.random.default_rng(0).normal(size=(500, 3)))
     """
-    fit = python(
-        program,
-        stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    wait_until(client.jobs)
+    fit = python(program, stderr=subprocess.PIPE)
+    wait_until(lambda: client.jobs() or fit.poll() is not None)
     fit.send_signal(signal.SIGINT)
     assert fit.communicate(timeout=PATIENCE)[1].endswith("KeyboardInterrupt\n")
     assert [job.state for job in client.jobs()] == ["cancelled"]

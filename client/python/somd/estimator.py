@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from somd import frames, v1
 from somd.client import Client
 from somd.maps import Map
-from somd.portable import PortableMap, default_client, map_file, temporary_name
+from somd.portable import PortableMap, default_client, map_file
 from somd.rows import Rows
 
 _ROLES = [field.name for field in v1.RoleChoices.DESCRIPTOR.fields]
@@ -68,10 +68,9 @@ class SOM(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if self.output not in _OUTPUTS:
             raise ValueError(f"output must be one of {', '.join(_OUTPUTS)}, not {self.output!r}")
         rows = self._checked(X, reset=True)
-        client = self._client()
         options = {name: getattr(self, name) for name in [*_TRAINING, *_ROLES]}
         options |= {"seed": _seed(self.random_state), "progress": self.progress}
-        trained = PortableMap.take(client, client.train(rows, temporary_name(), **options).info)
+        trained = PortableMap.train(self._client(), rows, **options)
         if self.n_clusters is not None:
             k = None if self.n_clusters == "auto" else self.n_clusters
             trained = trained.cluster(k, method=self.cluster_method)
@@ -81,7 +80,8 @@ class SOM(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Rows) -> NDArray[np.int64]:
         """Each row's unit, or with `n_clusters` its cluster from 0. -1 if it has no known value."""
         found = self._winners(X)
-        return np.maximum(found["cluster"] - 1, -1) if "cluster" in found else found["unit"]
+        answer = np.maximum(found["cluster"] - 1, -1) if "cluster" in found else found["unit"]
+        return np.asarray(answer, np.int64)
 
     def fit_predict(self, X: Rows, y: object = None) -> NDArray[np.int64]:
         return self.fit(X).predict(X)

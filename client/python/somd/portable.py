@@ -21,7 +21,7 @@ _SECONDS_TO_STALE = 24 * 3600
 _SECONDS_TO_DELETE = 5
 
 
-def temporary_name() -> str:
+def _temporary_name() -> str:
     return _PREFIX + uuid.uuid4().hex
 
 
@@ -38,8 +38,12 @@ class PortableMap(Map):
         self._is_imported = False
 
     @classmethod
-    def take(cls, client: Client, info: v1.Map) -> Self:
-        """Takes over a revision that has a temporary name."""
+    def train(cls, client: Client, rows: Rows, **options: Any) -> Self:
+        _sweep(client)
+        return cls._take_over(client, client.train(rows, _temporary_name(), **options).info)
+
+    @classmethod
+    def _take_over(cls, client: Client, info: v1.Map) -> Self:
         portable = cls(client, info, b"")
         portable._own(info)
         portable.file = map_file(Map(client, info))
@@ -48,7 +52,7 @@ class PortableMap(Map):
     @property
     def reference(self) -> str:
         if not self._is_imported:
-            self._own(self.copy_to(self.client, temporary_name()).info)
+            self._own(self.copy_to(self.client, _temporary_name()).info)
         return super().reference
 
     def copy_to(self, client: Client, name: str) -> Map:
@@ -64,7 +68,6 @@ class PortableMap(Map):
         self.info = info
         self._is_imported = True
         weakref.finalize(self, _delete, self.client, self.reference, os.getpid())
-        _sweep(self.client)
 
     def _ask(
         self,
@@ -80,7 +83,7 @@ class PortableMap(Map):
             return super()._ask(method, rows, options, consume)
 
     def _revised(self, info: v1.Map) -> Self:
-        return self.take(self.client, info)
+        return self._take_over(self.client, info)
 
 
 def map_file(stored: Map) -> bytes:
@@ -107,12 +110,12 @@ def _sweep(client: Client) -> None:
     """Deletes what killed processes have left. A live owner just imports its map again."""
     if client in _swept:
         return
-    _swept.add(client)
     for stored in client.maps():
         age = time.time() - stored.info.create_time.seconds
         if stored.info.name.startswith(_PREFIX) and age > _SECONDS_TO_STALE:
             with suppress(NotFound):
                 client.delete_map(stored.info.name)
+    _swept.add(client)
 
 
 def default_client() -> Client:
