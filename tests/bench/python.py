@@ -11,7 +11,7 @@ WORKLOADS = (
     clustered("million", 1_000_000, 32, side=20),
     clustered("tenth", 100_000, 32, side=20),
 )
-EPOCHS = (2, 3)  # Few, since the difference does not depend on them and the noise does.
+EPOCHS = (1, 1)  # Few, since the difference does not depend on them and the noise does.
 
 
 def inputs(rows: Rows) -> dict[str, object]:
@@ -34,7 +34,7 @@ def seconds(client: somd.Client, rows: object, side: int, repeat: int) -> list[f
     client.delete_dataset("rows")
     som = somd.SOM(client=client, progress=False, **options)
     fit, _ = best_of(repeat, lambda: som.fit(rows))
-    predict, _ = best_of(repeat, lambda: som.predict(rows))
+    predict, _ = best_of(1, lambda: som.predict(rows))
     return [stored, fit, fit - stored, predict]
 
 
