@@ -118,7 +118,7 @@ class Mangler:
 
 
 def provide(som):
-    """A dataset and a labelled map, both called iris, in place of whatever has been done to them."""
+    """A dataset and a labelled map, both called iris, whatever earlier calls did to them."""
     for job in som.json("job", "ls")["jobs"]:
         if job["state"] in ("JOB_STATE_QUEUED", "JOB_STATE_RUNNING"):
             som.attempt("job", "cancel", job["id"])
