@@ -17,16 +17,9 @@
 #include "som/v1/job_service.pb.h"
 #include "som/v1/label_service.pb.h"
 #include "som/v1/map_service.pb.h"
+#include "som/v1/picture_service.pb.h"
 #include "som/v1/query_service.pb.h"
 #include "som/v1/status_service.pb.h"
-
-namespace som::v1 {
-class PlotRequest;
-class ReportRequest;
-class WriteProjectionRequest;
-class WriteUMatrixRequest;
-class ExportLosses;
-}  // namespace som::v1
 
 namespace grpc {
 class Channel;

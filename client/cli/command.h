@@ -86,20 +86,20 @@ class Command {
   std::string heading_ = "Options";
 };
 
-void AddPictureCommands(const Command& som);
 void AddBackupCommand(const Command& som);
-void AddHoldCommand(const Command& som);
 void AddClusterCommands(const Command& som);
-void AddSummarizeCommand(const Command& som);
-void AddTuneCommand(const Command& som);
 void AddDatasetCommands(const Command& som);
+void AddHoldCommand(const Command& som);
 void AddJobCommands(const Command& som);
 void AddLabelCommand(const Command& som);
 void AddMapCommands(const Command& som);
 void AddMeasureCommands(const Command& som);
+void AddPictureCommands(const Command& som);
 void AddQueryCommands(const Command& som);
 void AddRewriteCommands(const Command& som);
+void AddSummarizeCommand(const Command& som);
 void AddTrainCommand(const Command& som);
+void AddTuneCommand(const Command& som);
 
 void AddDatasetLabelCommand(const Command& dataset);
 void AddMapLabelCommand(const Command& map);

@@ -29,22 +29,22 @@ absl::Status ShowStatus(const Session& session) {
 
 void Declare(const Command& som) {
   AddTrainCommand(som);
+  AddTuneCommand(som);
   AddQueryCommands(som);
-  AddMeasureCommands(som);
-  AddLabelCommand(som);
-  AddRewriteCommands(som);
-  AddPictureCommands(som);
-  AddBackupCommand(som);
-  AddHoldCommand(som);
   AddClusterCommands(som);
   AddSummarizeCommand(som);
-  AddTuneCommand(som);
+  AddPictureCommands(som);
+  AddLabelCommand(som);
+  AddMeasureCommands(som);
+  AddRewriteCommands(som);
   AddDatasetCommands(som);
   AddMapCommands(som);
   AddJobCommands(som);
   som.Subcommand("status", "Describe the server").Run(ShowStatus);
+  AddBackupCommand(som);
+  AddHoldCommand(som);
   som.Examples({"som train iris.csv", "som project iris new.csv > units.csv",
-                "som map export iris -o codebook.npy", "som train --help"});
+                "som plot iris -o iris.png", "som train --help"});
 }
 
 }  // namespace
