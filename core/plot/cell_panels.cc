@@ -29,24 +29,20 @@ void FillCells(Stage& stage, absl::FunctionRef<Color(int32_t)> color_of) {
   stage.canvas.Spots(stage.subject.tiling.outline(), cells);
 }
 
-Footer FillValues(Stage& stage, Scale scale, absl::FunctionRef<double(int32_t)> value_of) {
-  std::vector<double> values(stage.subject.units());
-  for (size_t unit = 0; unit < values.size(); ++unit) scale.Include(values[unit] = value_of(unit));
+Footer FillValues(Stage& stage, const Scale& scale, absl::FunctionRef<double(int32_t)> value_of) {
   FillCells(stage, [&](int32_t unit) {
-    return ColorAt(stage.subject.palette, scale.ShareOf(values[unit]));
+    return ColorAt(stage.subject.palette, scale.ShareOf(value_of(unit)));
   });
   return {.bar = scale};
 }
 
-Footer FillUMatrix(const Stage& stage, const std::vector<UMatrices::Value>& cells) {
+Footer FillUMatrix(const Stage& stage, const UMatrices::AllCells& cells) {
   const Subject& subject = stage.subject;
-  Scale scale;
-  for (const UMatrices::Value& cell : cells) scale.Include(cell.distance);
-  std::vector<Spot> spots;
-  spots.reserve(cells.size());
-  for (const UMatrices::Value& cell : cells) {
-    spots.push_back({stage.place(cell.at), stage.place.pitch / 2,
-                     ColorAt(subject.palette, scale.ShareOf(cell.distance))});
+  const Scale scale = DistanceScale(cells.distances);
+  std::vector<Spot> spots(cells.centers.size());
+  for (size_t i = 0; i < spots.size(); ++i) {
+    spots[i] = {stage.place(cells.centers[i]), stage.place.pitch / 2,
+                ColorAt(subject.palette, scale.ShareOf(cells.distances[i]))};
   }
   stage.canvas.Spots(subject.tiling.outline(), spots);
   return {.bar = scale};
@@ -73,6 +69,13 @@ void NameLayers(const Stage& stage) {
     stage.canvas.Text(fits ? name : std::to_string(layer),
                       {stage.place({room.left, room.bottom()}) - Point{0, 0.7 * font.size}}, font);
   }
+}
+
+void NameClusters(const Stage& stage) {
+  std::vector<std::string> names;
+  for (const Key::Entry& entry : ClusterKey(stage.subject.map, stage.subject.palette).entries)
+    names.push_back(entry.text);
+  NameRegions(stage, stage.subject.map.clusters, names);
 }
 
 absl::Status CheckOverlays(const Subject& subject, const Show& show) {
@@ -107,13 +110,16 @@ Panel MakePanel(const Subject& subject, const Show& show, std::string title, Gro
   Panel panel{.title = std::move(title), .on_cells = true};
   panel.draw = [&subject, kind = show.kind, overlays = show.overlays, ground = std::move(ground)](
                    Canvas& canvas, const Box& body) {
-    Stage stage{canvas, subject, subject.tiling.Fit(body), kind <= Kind::kComponents};
+    const bool colored =
+        kind <= Kind::kComponents || (kind == Kind::kClusters && overlays.size() > 1);
+    Stage stage{canvas, subject, subject.tiling.Fit(body), colored};
     Footer footer = ground(stage);
     NameLayers(stage);
     for (const Overlay overlay : overlays) {
       const std::string caption = DrawOverlay(stage, overlay);
       if (footer.caption.empty()) footer.caption = caption;
     }
+    if (kind == Kind::kClusters && overlays.back() < Overlay::kLabels) NameClusters(stage);
     return footer;
   };
   const bool tinted = show.kind == Kind::kLabels || show.kind == Kind::kFrequencies;
@@ -138,7 +144,8 @@ absl::StatusOr<Panel> DistancePanel(const Subject& subject, const Show& show, UM
     return MakePanel(subject, show,
                      DistanceTitle(subject.map, "Distance to neighbours", show.columns),
                      [values = matrices.OfUnits(subject.map.grid)](Stage& stage) {
-                       return FillValues(stage, {}, [&](int32_t unit) { return values[unit]; });
+                       return FillValues(stage, DistanceScale(values),
+                                         [&](int32_t unit) { return values[unit]; });
                      });
   }
   const bool bare = show.overlays.empty() || show.overlays == std::vector{Overlay::kBorders};
@@ -152,15 +159,10 @@ absl::StatusOr<Panel> DistancePanel(const Subject& subject, const Show& show, UM
 
 Panel ClusterPanel(const Subject& subject, const Show& show) {
   const Key key = ClusterKey(subject.map, subject.palette);
-  const bool named = !show.Has(Overlay::kLabels) && !show.Has(Overlay::kFrequencies);
-  return MakePanel(subject, show, "Clusters", [key, named](Stage& stage) {
-    const std::vector<int32_t>& clusters = stage.subject.map.clusters;
-    FillCells(stage, [&](int32_t unit) { return key.entries[clusters[unit]].color; });
-    std::vector<std::string> names;
-    names.reserve(key.entries.size());
-    for (const Key::Entry& entry : key.entries) names.push_back(entry.text);
-    if (named) NameRegions(stage, clusters, names);
-    return Footer{.caption = Counted(names.size(), "cluster")};
+  return MakePanel(subject, show, "Clusters", [key](Stage& stage) {
+    FillCells(stage,
+              [&](int32_t unit) { return key.entries[stage.subject.map.clusters[unit]].color; });
+    return Footer{.caption = Counted(key.entries.size(), "cluster")};
   });
 }
 
@@ -198,7 +200,7 @@ absl::StatusOr<std::vector<Panel>> CellPanels(const Subject& subject, const Show
     for (const int64_t feature : features) {
       panels.push_back(
           MakePanel(subject, show, FeatureName(map, feature), [&map, feature](Stage& stage) {
-            return FillValues(stage, {.normalization = map.features.normalizations[feature]},
+            return FillValues(stage, FeatureScale(map, feature),
                               [&](int32_t unit) { return map.codebook(unit, feature); });
           }));
       panels.back().minor = features.size() > kMostMajorPlanes;

@@ -11,6 +11,7 @@ namespace {
 
 // In smaller cells, a marker has the colour of its commonest class alone.
 constexpr double kLeastPitchForSlices = 6;
+constexpr double kLeastFullMarker = 3;
 constexpr int64_t kLongestTrajectory = 5'000;
 
 // The hits that fill a cell. A few crowded units would otherwise shrink all the rest to dots.
@@ -93,7 +94,10 @@ std::string DrawHits(const Stage& stage) {
   const double pitch = stage.place.pitch;
   const bool by_class = subject.votes_are_hits && !subject.classes.empty();
   const int64_t full = FullHits(subject.hits);
-  const double widest = pitch * (stage.colored ? 0.6 : pitch < kLeastPitchForSlices ? 1 : 0.9);
+  // On a very large map, markers that kept within their cells could not be seen.
+  const double widest = std::max(kLeastFullMarker, pitch * (stage.colored                  ? 0.6
+                                                            : pitch < kLeastPitchForSlices ? 1
+                                                                                           : 0.9));
   std::vector<int32_t> units;
   std::vector<Spot> spots;
   std::vector<Spot> edges;

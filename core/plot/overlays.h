@@ -13,7 +13,7 @@ struct Stage {
   Canvas& canvas;
   const Subject& subject;
   Placement place;
-  bool colored = false;  // The cells are in the palette's colours, so marks need a white edge.
+  bool colored = false;        // The cells have strong colours, so marks need a white edge.
   std::vector<Color> grounds;  // Each unit's colour, once its cell is filled with a single one.
 
   Point At(int32_t unit) const { return place(subject.tiling.Center(unit)); }

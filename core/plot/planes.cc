@@ -68,6 +68,16 @@ std::vector<int64_t> MostVaried(const Map& map, int64_t count) {
   return chosen;
 }
 
+Scale DistanceScale(std::vector<double> distances) {
+  Scale scale;
+  for (const double distance : distances) scale.Include(distance);
+  const auto high = distances.end() - 1 - std::ssize(distances) / 50;
+  std::nth_element(distances.begin(), high, distances.end());
+  scale.clipped = *high > scale.least && scale.ShareOf(*high) < 0.4;
+  if (scale.clipped) scale.most = *high;
+  return scale;
+}
+
 std::string DistanceTitle(const Map& map, std::string title, std::span<const std::string> columns) {
   for (size_t i = 0; i < columns.size(); ++i) {
     absl::StrAppend(&title, i == 0 ? ": " : ", ", FeatureName(map, *FindFeature(map, columns[i])));
@@ -92,8 +102,8 @@ absl::StatusOr<UMatrices> UMatrices::Of(const Map& map, const UMatrixOptions& op
   return all;
 }
 
-std::vector<UMatrices::Value> UMatrices::Cells(const Tiling& tiling) const {
-  std::vector<Value> cells;
+UMatrices::AllCells UMatrices::Cells(const Tiling& tiling) const {
+  AllCells cells;
   for (size_t layer = 0; layer < layers.size(); ++layer) {
     const MatrixOf<double>& matrix = layers[layer];
     for (int64_t row = 0; row < matrix.rows(); ++row) {
@@ -101,7 +111,8 @@ std::vector<UMatrices::Value> UMatrices::Cells(const Tiling& tiling) const {
         // A chain that wraps sideways has a seam with itself, which is left out.
         const bool sideways = matrix.rows() <= 2 ? row > 0 : col > 0;
         if (tiling.is_chain() && sideways) continue;
-        cells.push_back({tiling.UMatrixCenter(row, col, layer), matrix(row, col)});
+        cells.centers.push_back(tiling.UMatrixCenter(row, col, layer));
+        cells.distances.push_back(matrix(row, col));
       }
     }
   }

@@ -25,6 +25,8 @@ Scale FeatureScale(const Map& map, int64_t feature);
 // over the prototypes. In a spectrum or an image, the most varied of all would be near copies.
 std::vector<int64_t> MostVaried(const Map& map, int64_t count);
 
+// Over the distances, but short of the top 2% where those would leave the rest in one colour.
+Scale DistanceScale(std::vector<double> distances);
 // `title`, and then the chosen columns, which must be there.
 std::string DistanceTitle(const Map& map, std::string title, std::span<const std::string> columns);
 
@@ -33,11 +35,11 @@ struct UMatrices {
   static absl::StatusOr<UMatrices> Of(const Map& map, const UMatrixOptions& options);
   static bool Exist(const Map& map) { return map.ordered && map.grid.rows() * map.grid.cols() > 1; }
 
-  struct Value {
-    Point at;
-    double distance = 0;
+  struct AllCells {
+    std::vector<Point> centers;
+    std::vector<double> distances;
   };
-  std::vector<Value> Cells(const Tiling& tiling) const;
+  AllCells Cells(const Tiling& tiling) const;
   // The units' own cells.
   std::vector<double> OfUnits(const Grid& grid) const;
 

@@ -1,7 +1,6 @@
 // Each unit's prototype as a small chart.
 
 #include <algorithm>
-#include <numeric>
 
 #include "absl/strings/str_cat.h"
 #include "core/plot/overlays.h"
@@ -13,32 +12,30 @@ namespace {
 constexpr double kLeastPitch = 20;
 constexpr size_t kMostLinePoints = 200;
 
-// The units that get a profile, and the side of the square of units that each stands for.
-std::pair<std::vector<int32_t>, int> Thinned(const Stage& stage) {
-  const Subject& subject = stage.subject;
-  const int stride = std::ceil(kLeastPitch / stage.place.pitch - 1e-6);
-  std::vector<int32_t> units;
-  if (stride <= 1) {
-    units.resize(subject.units());
-    std::iota(units.begin(), units.end(), 0);
-    return {units, 1};
+struct Profile {
+  int32_t unit = -1;
+  Point at;  // In steps.
+};
+
+// One for each unit, or for each square of `stride` steps, of the unit nearest its centre.
+std::vector<Profile> Thinned(const Tiling& tiling, int stride) {
+  const Size extent = tiling.extent();
+  const int64_t across = std::max(1.0, extent.width / stride);
+  const int64_t down = std::max(1.0, extent.height / stride);
+  std::vector<Profile> profiles(stride == 1 ? tiling.centers().size() : across * down);
+  for (int32_t unit = 0; unit < std::ssize(tiling.centers()); ++unit) {
+    const Point at = tiling.Center(unit);
+    const auto col = static_cast<int64_t>(at.x / extent.width * across);
+    const auto row = static_cast<int64_t>(at.y / extent.height * down);
+    const Point center = stride == 1 ? at
+                                     : Point{(col + 0.5) * extent.width / across,
+                                             (row + 0.5) * extent.height / down};
+    Profile& best = profiles[stride == 1 ? unit : row * across + col];
+    if (best.unit < 0 || Length(at - center) < Length(tiling.Center(best.unit) - center))
+      best = {unit, center};
   }
-  // In each square, the unit nearest its centre.
-  const Size extent = subject.tiling.extent();
-  MatrixOf<int32_t> nearest(std::max(1.0, extent.height / stride),
-                            std::max(1.0, extent.width / stride), -1);
-  const Size square{extent.width / nearest.cols(), extent.height / nearest.rows()};
-  for (int32_t unit = 0; unit < subject.units(); ++unit) {
-    const Point at = subject.tiling.Center(unit);
-    const Point place{std::floor(at.x / square.width), std::floor(at.y / square.height)};
-    const Point center{(place.x + 0.5) * square.width, (place.y + 0.5) * square.height};
-    const auto away = [&](int32_t which) { return Length(subject.tiling.Center(which) - center); };
-    int32_t& best = nearest(place.y, place.x);
-    if (best < 0 || away(unit) < away(best) - 1e-9) best = unit;
-  }
-  std::ranges::copy_if(nearest.values(), std::back_inserter(units),
-                       [](int32_t unit) { return unit >= 0; });
-  return {units, stride};
+  std::erase_if(profiles, [](const Profile& profile) { return profile.unit < 0; });
+  return profiles;
 }
 
 void DrawBars(const Stage& stage, int32_t unit, const Box& box, std::span<const int64_t> features,
@@ -84,19 +81,20 @@ std::string DrawProfiles(const Stage& stage, std::span<const int64_t> features) 
     raw = raw && Denormalize(scale.normalization, scale.most) == scale.most;
   }
   const bool bars = features.size() <= kMostBars;
-  const auto [units, stride] = Thinned(stage);
+  const int stride = std::ceil(kLeastPitch / stage.place.pitch);
+  const std::vector<Profile> profiles = Thinned(stage.subject.tiling, stride);
   const double side = stride * stage.place.pitch;
-  for (const int32_t unit : units) {
-    const Box box = BoxAround(stage.At(unit), {(bars ? 0.68 : 0.8) * side, 0.6 * side});
+  for (const auto& [unit, at] : profiles) {
+    const Box box = BoxAround(stage.place(at), {(bars ? 0.68 : 0.8) * side, 0.6 * side});
     bars ? DrawBars(stage, unit, box, features, scales)
          : DrawLine(stage, unit, box, features, shared);
   }
   return absl::StrCat(
-      bars ? "Each bar spans its column's range"
+      bars ? "A scale for each bar"
            : absl::StrCat(Counted(features.size(), "column"), raw ? ", " : ", normalised, ",
                           "from ", shared.Spell(shared.least), " to ", shared.Spell(shared.most)),
       stride > 1
-          ? absl::StrCat("; ", Grouped(units.size()), " of ", Counted(map.grid.units(), "unit"))
+          ? absl::StrCat("; ", Grouped(profiles.size()), " of ", Counted(map.grid.units(), "unit"))
           : "");
 }
 

@@ -53,9 +53,8 @@ json Flat(std::span<const Point> points) {
 }
 
 // A layer in the palette's colours. `values` are as the map has them.
-json RampLayer(const std::string& name, Scale scale, std::span<const double> values) {
-  for (const double value : values) scale.Include(value);
-  json layer = {{"name", OneLine(name)}, {"ticks", json::array()}};
+json RampLayer(const std::string& name, const Scale& scale, std::span<const double> values) {
+  json layer = {{"name", OneLine(name)}, {"ticks", json::array()}, {"clipped", scale.clipped}};
   for (const Tick& tick : TicksOf(scale, kBarLength)) {
     layer["ticks"].push_back({{"share", tick.share}, {"text", tick.text}});
   }
@@ -95,22 +94,18 @@ absl::StatusOr<json> Layers(const Subject& subject) {
   json layers = json::array();
   if (UMatrices::Exist(map)) {
     SOM_ASSIGN_OR_RETURN(const UMatrices matrices, UMatrices::Of(map, {}));
-    json centers;
-    std::vector<double> distances;
-    for (const UMatrices::Value& cell : matrices.Cells(subject.tiling)) {
-      Append(centers, cell.at);
-      distances.push_back(cell.distance);
-    }
-    layers.push_back(RampLayer("U-matrix", {}, distances));
-    layers.back()["centers"] = std::move(centers);
-    distances = matrices.OfUnits(map.grid);
-    layers.push_back(RampLayer("Distance to neighbours", {}, distances));
+    const UMatrices::AllCells cells = matrices.Cells(subject.tiling);
+    layers.push_back(RampLayer("U-matrix", DistanceScale(cells.distances), cells.distances));
+    layers.back()["centers"] = Flat(cells.centers);
+    std::vector<double> distances = matrices.OfUnits(map.grid);
+    layers.push_back(RampLayer("Distance to neighbours", DistanceScale(distances), distances));
     for (double& distance : distances) distance = Rounded(distance, 4);
     layers.back()["values"] = distances;
   }
   if (!subject.hits.empty()) {
-    layers.push_back(RampLayer("Hits", {.whole = true},
-                               std::vector<double>(subject.hits.begin(), subject.hits.end())));
+    const std::vector<double> hits(subject.hits.begin(), subject.hits.end());
+    layers.push_back(
+        RampLayer("Hits", {.least = 0, .most = std::ranges::max(hits), .whole = true}, hits));
     layers.back()["values"] = subject.hits;
   }
   if (subject.labels.classifies()) {

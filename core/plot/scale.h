@@ -16,7 +16,8 @@ struct Scale {
   double least = std::numeric_limits<double>::infinity();
   double most = -std::numeric_limits<double>::infinity();
   Normalization normalization;
-  bool whole = false;  // Ticks are at whole numbers.
+  bool whole = false;    // Ticks are at whole numbers.
+  bool clipped = false;  // Some values lie beyond `most`.
 
   // Passes over NaN.
   void Include(double value) {

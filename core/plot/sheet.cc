@@ -13,6 +13,9 @@ constexpr double kGutter = 22;
 constexpr double kAboveBody = 17;  // For the panel's title.
 constexpr double kBelowBody = 38;  // For its footer.
 constexpr double kLeastWidth = 88;
+// A sheet of so few panels leaves each the room for a caption.
+constexpr size_t kMostCaptioned = 12;
+constexpr double kCaptionWidth = 130;
 constexpr Size kLeastChart{200, 160};
 // Cells grow for their text only while the panel's longer side stays within this.
 constexpr double kLongestSide = 720;
@@ -49,7 +52,14 @@ int64_t BestAcross(int64_t count, Size body) {
   return best;
 }
 
-void DrawColorBar(Canvas& canvas, const Scale& scale, Palette palette, const Box& bar) {
+void DrawColorBar(Canvas& canvas, const Scale& scale, Palette palette, Box bar) {
+  if (scale.clipped) {
+    const Point tip{bar.right(), bar.center().y};
+    bar.width -= 1.5 * bar.height;
+    canvas.Fill(
+        std::array{Point{bar.right() - 0.3, bar.top}, tip, Point{bar.right() - 0.3, bar.bottom()}},
+        ColorAt(palette, 1));
+  }
   canvas.Ramp(bar, palette);
   for (const Tick& tick : TicksOf(scale, bar.width)) {
     const double x = bar.left + tick.share * bar.width;
@@ -114,9 +124,9 @@ void Sheet::AddMajor(std::vector<Panel> panels, std::optional<int32_t> across) {
     body = BodyFor(extent_, side,
                    std::ranges::max_element(panels, {}, &Panel::wanted_pitch)->wanted_pitch);
   }
-  if (!std::ranges::all_of(panels, &Panel::on_cells)) {
-    body = {std::max(body.width, kLeastChart.width), std::max(body.height, kLeastChart.height)};
-  }
+  if (panels.size() <= kMostCaptioned) body.width = std::max(body.width, kCaptionWidth);
+  if (!std::ranges::all_of(panels, &Panel::on_cells))
+    body.height = std::max(body.height, kLeastChart.height);
   const int64_t count = std::ssize(panels);
   AddRows(std::move(panels), body,
           across ? std::min<int64_t>(*across, count) : BestAcross(count, body));
@@ -147,16 +157,29 @@ void Sheet::AddMinor(std::vector<Panel> panels, std::optional<int32_t> across) {
 }
 
 void Sheet::AddRows(std::vector<Panel> panels, Size body, int64_t across) {
-  const Size step{body.width + kGutter, kAboveBody + body.height + kBelowBody};
-  for (int64_t i = 0; i < std::ssize(panels); ++i) {
-    const int64_t row = i / across;
-    slots_.push_back({std::move(panels[i]),
-                      {kMargin + i % across * step.width,
-                       size_.height + row * step.height + kAboveBody, body.width, body.height}});
+  const int64_t count = std::ssize(panels);
+  // Beside a tall map, a chart is wider than the map, and no taller than suits it.
+  const double chart_width =
+      std::max({body.width, kLeastChart.width, std::min(0.6 * body.height, 300.0)});
+  const Size chart{chart_width, std::min(body.height, 1.7 * chart_width)};
+  std::vector<double> widths(across, body.width);
+  for (int64_t i = 0; i < count; ++i) {
+    if (!panels[i].on_cells) widths[i % across] = chart.width;
+  }
+  const double step = kAboveBody + body.height + kBelowBody;
+  double left = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    if (i % across == 0) {
+      left = kMargin;
+      size_.height += step;
+    }
+    const Size own = panels[i].on_cells ? body : chart;
+    slots_.push_back(
+        {std::move(panels[i]), {left, size_.height - step + kAboveBody, own.width, own.height}});
+    left += widths[i % across] + kGutter;
+    size_.width = std::max(size_.width, left - kGutter + kMargin);
   }
   across_ = across;
-  size_ = {std::max(size_.width, 2 * kMargin + across * step.width - kGutter),
-           size_.height + CeilDiv(std::ssize(panels), across) * step.height};
 }
 
 void Sheet::AddKey(const Key& key) {

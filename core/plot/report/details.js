@@ -88,5 +88,9 @@ function legendOf(layer, ramp) {
     return tick;
   }));
   bar.style.background = `linear-gradient(to right, ${ramp.join()})`;
+  if (layer.clipped) {
+    const beyond = bar.appendChild(element("div", "beyond"));
+    beyond.style.borderLeftColor = ramp[ramp.length - 1];
+  }
   return [bar];
 }
