@@ -47,7 +47,11 @@ struct LoopOrder {
 #endif
 
 // For good: a thread needs a privilege to take its priority back, so oneTBB's own cannot be used.
-void GiveWay() { setpriority(PRIO_PROCESS, gettid(), 19); }
+void GiveWay() {
+  // Leaves a quarter of a processor beside another busy program, where 19 would leave 1.5%.
+  constexpr int kNicer = 5;
+  setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + kNicer);
+}
 
 }  // namespace
 

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <latch>
 
 #include "gmock/gmock.h"
@@ -24,7 +25,7 @@ TEST(RunInBackground, UsesEveryThreadAtLowPriorityAndLeavesOursAlone) {
       seen[ThreadIndex()] = Niceness();
     });
   });
-  EXPECT_THAT(seen, testing::Each(19));
+  EXPECT_THAT(seen, testing::Each(std::min(before + 5, 19)));
   EXPECT_EQ(Niceness(), before);
 }
 
