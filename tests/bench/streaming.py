@@ -33,7 +33,9 @@ def csv_megabytes_a_second(server: Server, settings: Settings, rows: Rows) -> fl
     np.savetxt(path, rows[:DISTINCT_LINES], "%.5g", ",")
     path.write_bytes(path.read_bytes() * max(1, len(rows) // DISTINCT_LINES))
     project = partial(server.som, "project", "map", path, "--output-format", "csv")
-    return path.stat().st_size / 1e6 / best_of(settings.repeat, lambda: project("-o", "/dev/null"))[0]
+    return (
+        path.stat().st_size / 1e6 / best_of(settings.repeat, lambda: project("-o", "/dev/null"))[0]
+    )
 
 
 def run(settings: Settings) -> None:

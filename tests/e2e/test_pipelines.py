@@ -127,7 +127,9 @@ def test_a_pipe_is_answered_row_by_row_and_an_error_ends_it(som):
 def test_a_long_stream_takes_no_more_memory_than_a_short_one(som, server):
     def peak_after(megabytes):
         rows = f"1,2,{'z' * 995}\n" * 1000 * megabytes
-        assert som("project", "plane", "-", stdin="x,y,note\n" + rows).count("\n") > 1000 * megabytes
+        assert (
+            som("project", "plane", "-", stdin="x,y,note\n" + rows).count("\n") > 1000 * megabytes
+        )
         status = Path(f"/proc/{server.process.pid}/status").read_text()
         return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) / 1024
 
