@@ -95,7 +95,12 @@ def test_arrays_and_esom_files(som):
     np.testing.assert_array_equal(np.load(som.folder / "out.npy"), expected)
     assert "csv" in som.error("project", "plane", "table.csv", "--keep-all", "-o", "out.npy")
     bm = som("project", "plane", "table.csv", "--output-format", "bm")
-    assert re.findall(r"\d+", bm) == "1 3  2  0 0 1  2 0 2".split()
+    assert [line.strip("%").split() for line in bm.splitlines()] == [
+        ["1", "3"],
+        ["2"],
+        ["0", "0", "1"],
+        ["2", "0", "2"],
+    ]
 
     som("train", IRIS, "--size", "5x4")
     som("umatrix", "iris", "-o", "u.npy")
