@@ -1,61 +1,16 @@
-#include <algorithm>
 #include <cmath>
 #include <optional>
 
-#include "absl/strings/str_join.h"
-#include "client/cli/describe.h"
+#include "client/cli/describe_clusters.h"
 #include "client/cli/figures.h"
 #include "client/cli/output.h"
 #include "client/cli/places.h"
 #include "client/cli/shared_options.h"
-#include "client/cli/text.h"
 
 namespace som::cli {
 namespace {
 
 using OptionalRows = std::optional<client::Source>;
-
-std::string NameOf(const v1::FeatureProfile& feature) {
-  return feature.name().empty() ? absl::StrFormat("column %d", feature.feature()) : feature.name();
-}
-
-// Three digits, or as many as it takes to tell the two apart.
-std::string Contrasted(const v1::FeatureProfile& feature) {
-  const double size = std::max(std::abs(feature.mean()), std::abs(feature.mean_elsewhere()));
-  const double gap = std::abs(feature.mean() - feature.mean_elsewhere());
-  const double needed =
-      std::floor(std::log10(size)) + 1 - std::min(0.0, std::floor(std::log10(gap)) - 1);
-  const int digits = size >= 1 && gap > 0 ? static_cast<int>(std::clamp(needed, 3.0, 12.0)) : 3;
-  return absl::StrFormat("%s %.*g vs %.*g", NameOf(feature), digits, feature.mean(), digits,
-                         feature.mean_elsewhere());
-}
-
-std::string DescribeProfiles(const v1::Profiles& profiles) {
-  const bool labelled = std::ranges::any_of(profiles.clusters(), &v1::Cluster::has_purity);
-  Lines lines = {{"CLUSTER", "ROWS", "SHARE", "UNITS", "CLASS", "SET APART BY (MEAN VS THE REST)"}};
-  for (const v1::Cluster& cluster : profiles.clusters()) {
-    std::vector<std::string> features;
-    for (const v1::FeatureProfile& feature : cluster.distinctive())
-      features.push_back(Contrasted(feature));
-    lines.push_back({std::to_string(cluster.cluster()),
-                     cluster.has_rows() ? Grouped(cluster.rows()) : "-",
-                     absl::StrFormat("%.1f%%", 100 * cluster.share()), Grouped(cluster.units()),
-                     cluster.has_purity()
-                         ? absl::StrFormat("%s (%.0f%%)", cluster.label(), 100 * cluster.purity())
-                         : "-",
-                     features.empty() ? "-" : absl::StrJoin(features, ", ")});
-  }
-  for (auto& cells : lines) {
-    if (!labelled) cells.erase(cells.end() - 2);
-  }
-  Lines head = {{"map", RevisionName(profiles.map())}};
-  AddClusters(profiles.map().clusters(), head);
-  head.push_back(
-      {"means", profiles.of_rows()
-                    ? "of the rows"
-                    : "of the prototypes, which training smooths; a SOURCE gives the rows'"});
-  return Aligned(head) + "\n" + Aligned(lines);
-}
 
 std::string FeaturesCsv(const v1::Profiles& profiles) {
   std::string csv = "cluster,column,mean,mean_elsewhere,contrast\n";

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "client/cli/describe_clusters.h"
 #include "client/cli/describe_tuning.h"
 #include "client/cli/normalize_option.h"
 #include "client/cli/text.h"
@@ -161,21 +162,6 @@ double SecondsOf(const google::protobuf::Timestamp& time) {
 
 std::string RevisionName(const v1::Map& map) {
   return absl::StrFormat("%s@%d", map.name(), map.revision());
-}
-
-void AddClusters(const v1::ClusterSummary& clusters, Lines& lines) {
-  std::string text = Grouped(clusters.count());
-  if (clusters.method() != v1::CLUSTER_METHOD_UNSPECIFIED)
-    text += " by " + WordFor(clusters.method());
-  if (const int tried = clusters.silhouettes_size(); tried > 1) {
-    absl::StrAppendFormat(&text, ", chosen from 2 to %d", tried + 1);
-  }
-  if (clusters.has_silhouette())
-    absl::StrAppendFormat(&text, "; silhouette %.2f", clusters.silhouette());
-  lines.push_back({"clusters", text});
-  if (clusters.has_silhouette() && clusters.silhouette() < 0.5) {
-    lines.push_back({"note", "these are not clearly apart: they may be slices of one cloud"});
-  }
 }
 
 std::string DescribeDataset(const v1::Dataset& dataset) {

@@ -3,7 +3,6 @@
 #include <string>
 
 #include "client/cli/command.h"
-#include "client/cli/text.h"
 
 // The API's resources, told to people. Each stays short however large the resource is.
 namespace som::cli {
@@ -19,8 +18,6 @@ std::string DescribeQuality(const v1::Quality& quality);
 // These two are whole, with a line for each.
 std::string DescribeColumns(const v1::Columns& columns);
 std::string DescribeHistory(const v1::History& history);
-
-void AddClusters(const v1::ClusterSummary& clusters, Lines& lines);
 
 // NAME@NUMBER.
 std::string RevisionName(const v1::Map& map);

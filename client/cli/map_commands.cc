@@ -5,6 +5,7 @@
 #include "client/cli/output.h"
 #include "client/cli/shared_options.h"
 #include "client/cli/terminal.h"
+#include "client/cli/text.h"
 
 namespace som::cli {
 namespace {
