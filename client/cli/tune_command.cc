@@ -36,7 +36,7 @@ void AddTuneCommand(const Command& som) {
   search.Field({"--seeds", "N", "How many, from --seed up (default: 2)"}, tune, "seeds");
   search.Field({"--holdout", "SHARE", "Of the rows, to judge on (default: 0.2)"}, tune, "holdout");
   search.Field({"--max-topographic-error", "SHARE",
-                "The least quantization error within this wins (default: 0.05)"},
+                "The least quantization error within this wins (default: 0.1)"},
                tune, "max_topographic_error");
   command.Examples({"som tune iris.csv",
                     "som tune cells --sizes 10x10,20x20,30x30 --radii 0.7,1 --seeds 3 --detach"});

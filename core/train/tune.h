@@ -27,7 +27,7 @@ struct TuneOptions {
   // numbers, the further ones have a random start. Default: 2, or 1 if a linear start is asked for.
   std::optional<int32_t> seeds;
   double holdout = 0.2;  // The share of the rows that trials do not train on.
-  double max_topographic_error = 0.05;
+  double max_topographic_error = 0.1;
 };
 
 struct Trial {

@@ -3,10 +3,10 @@ from programs import IRIS, wait_until
 
 
 def test_the_chosen_settings_are_trained_on_all_rows(som):
-    made = som.json("tune", IRIS, "--sizes", "3x4,40,big", "--max-topographic-error", 0.1)
+    made = som.json("tune", IRIS, "--sizes", "3x4,40,big", "--max-topographic-error", 0.05)
     tuning = made["tuning"]
     assert (len(tuning["trials"]), tuning["held_out_rows"], made["rows"]) == (18, "30", "150")
-    within = [trial for trial in tuning["trials"] if trial["topographic_error"] <= 0.1]
+    within = [trial for trial in tuning["trials"] if trial["topographic_error"] <= 0.05]
     chosen = tuning["trials"][tuning["chosen"]]
     assert chosen == min(within, key=lambda trial: trial["quantization_error"])
     options = made["options"]
