@@ -65,7 +65,7 @@ def test_an_export_says_what_its_format_cannot_hold(som):
 
     export = ("map", "export", "iris", "-o")
     som("train", IRIS, "--lattice", "rect", "--shape", "cyl")
-    assert lost("a.cod") >= {"normalisation", "wrapping"}
+    assert lost("a.cod") == {"normalisation", "wrapping", "quantiles for anomalies"}
     assert lost("a.csv") - lost("a.cod") == {"lattice", "labels"}
     assert lost("a.npy") - lost("a.csv") == {"size", "column names"}
     som("map", "import", "iris", "a.cod")
