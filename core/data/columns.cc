@@ -14,7 +14,9 @@
 namespace som {
 namespace {
 
-bool IsPattern(const std::string& choice) { return choice.find_first_of("*?[") != std::string::npos; }
+bool IsPattern(const std::string& choice) {
+  return choice.find_first_of("*?[") != std::string::npos;
+}
 
 // In any letter case only if nothing matches as it is. A pattern takes in one-hot features only if
 // it has their `=`, so that it means the same before and after they are added.
@@ -63,7 +65,8 @@ class RoleChooser {
         }
         if (const Role earlier = roles_[column].value_or(role); named_[column] && earlier != role) {
           return Invalid("%s cannot be both %s and %s; choose one role",
-                         DescribeColumn(columns_[column].name, column), NameOf(earlier), NameOf(role));
+                         DescribeColumn(columns_[column].name, column), NameOf(earlier),
+                         NameOf(role));
         }
         roles_[column] = role;
         named_[column] = true;
@@ -76,7 +79,8 @@ class RoleChooser {
   absl::Status ChooseOneHot(const std::string& choice) {
     SOM_ASSIGN_OR_RETURN(const std::vector<int64_t> found, Find(choice, "--one-hot"));
     for (const int64_t column : found) {
-      if (roles_[column].value_or(Role::kFeature) == Role::kFeature) roles_[column] = Role::kIgnored;
+      if (roles_[column].value_or(Role::kFeature) == Role::kFeature)
+        roles_[column] = Role::kIgnored;
       const std::string prefix = columns_[column].name + '=';
       for (size_t i = 0; i < columns_.size(); ++i) {
         if (!roles_[i] && columns_[i].name.starts_with(prefix)) roles_[i] = Role::kFeature;
@@ -146,7 +150,8 @@ absl::StatusOr<std::vector<std::optional<Role>>> ChosenRoles(std::span<const Col
   SOM_RETURN_IF_ERROR(chooser.Choose(choices.ignore, Role::kIgnored, "--ignore"));
   SOM_RETURN_IF_ERROR(chooser.Choose(choices.features, Role::kFeature, "--feature"));
   SOM_RETURN_IF_ERROR(chooser.Choose(choices.only, Role::kFeature, "--only"));
-  for (const std::string& choice : choices.one_hot) SOM_RETURN_IF_ERROR(chooser.ChooseOneHot(choice));
+  for (const std::string& choice : choices.one_hot)
+    SOM_RETURN_IF_ERROR(chooser.ChooseOneHot(choice));
   return std::move(chooser).Finish();
 }
 

@@ -209,7 +209,8 @@ absl::StatusOr<std::vector<int64_t>> MatchColumns(const FeatureSpace& space, con
   return columns;
 }
 
-absl::StatusOr<Samples> ToSamples(const FeatureSpace& space, const Table& raw, int64_t rows_before) {
+absl::StatusOr<Samples> ToSamples(const FeatureSpace& space, const Table& raw,
+                                  int64_t rows_before) {
   SOM_ASSIGN_OR_RETURN(const Table table, WithCategoriesOf(space, raw));
   SOM_ASSIGN_OR_RETURN(const std::vector<int64_t> columns, MatchColumns(space, table));
   SOM_ASSIGN_OR_RETURN(std::vector<double> weights, WeightsOf(table, rows_before));

@@ -71,7 +71,8 @@ absl::StatusOr<Table> WithFeatures(const Table& table, std::span<const Category>
   for (const auto& entry : slots) sources.push_back(SourceOf(table, entry.first, entry.second));
 
   const auto widen = [&]<typename T>(MatrixSpan<const T> numbers) {
-    const auto wide = std::make_shared<MatrixOf<T>>(MatrixOf<T>::Uninitialized(table.rows(), width));
+    const auto wide =
+        std::make_shared<MatrixOf<T>>(MatrixOf<T>::Uninitialized(table.rows(), width));
     ParallelFor(table.rows(), CeilDiv(1 << 16, width), [&](int64_t begin, int64_t end) {
       for (int64_t row = begin; row < end; ++row) {
         if (numbers.cols() > 0) std::ranges::copy(numbers.row(row), wide->row(row).begin());

@@ -109,8 +109,9 @@ absl::StatusOr<Table> ReadLrn(std::string_view text, const ReadOptions& options)
     file.body.header_line = LineOf(text, file.header[2]);
   }
   if (types.empty()) {
-    return Invalid("line %d must give each column's type: 9 for the key, 1 for data, 0 to ignore it",
-                   file.body.header_line);
+    return Invalid(
+        "line %d must give each column's type: 9 for the key, 1 for data, 0 to ignore it",
+        file.body.header_line);
   }
   std::vector<Column> columns;
   bool has_key = false;

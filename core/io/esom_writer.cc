@@ -30,7 +30,9 @@ std::vector<std::string> KeysOf(const Table& table) {
   return keys;
 }
 
-std::string SizeLine(int64_t rows, int64_t cols) { return absl::StrCat("%", rows, " ", cols, "\n"); }
+std::string SizeLine(int64_t rows, int64_t cols) {
+  return absl::StrCat("%", rows, " ", cols, "\n");
+}
 
 }  // namespace
 

@@ -12,7 +12,8 @@ namespace som {
 bool IsFcs(std::string_view first_bytes);
 
 // One row an event and one column a channel, in linear units. Time channels are ignored.
-// Compensates if `options` ask for it, or if a map's `features` (which may be null) are compensated.
+// Compensates if `options` ask for it, or if a map's `features` (which may be null) are
+// compensated.
 absl::StatusOr<Table> ReadFcs(std::string_view bytes, const ReadOptions& options,
                               const FeatureSpace* features);
 

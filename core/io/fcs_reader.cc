@@ -65,7 +65,8 @@ double Positive(std::string_view text, double otherwise) {
 
 absl::StatusOr<Channel> ReadChannel(const FcsSegments& file, int64_t number, bool is_time) {
   const auto key = [&](const char* suffix) { return absl::StrCat("$P", number, suffix); };
-  const std::string type_key = file.ValueOf(key("DATATYPE")).empty() ? "$DATATYPE" : key("DATATYPE");
+  const std::string type_key =
+      file.ValueOf(key("DATATYPE")).empty() ? "$DATATYPE" : key("DATATYPE");
   const std::string type = Folded(file.ValueOf(type_key));
   if (type != "i" && type != "f" && type != "d") return Unusable(file, type_key, "I, F or D");
   const int64_t bits = ParseCount(file.ValueOf(key("B"))).value_or(0);
@@ -129,8 +130,8 @@ absl::StatusOr<Layout> ReadLayout(const FcsSegments& file, const std::string& en
   layout.events = ParseCount(file.ValueOf("$TOT")).value_or(room);
   if (layout.events == 0) return Invalid("the FCS file has no events");
   if (layout.events > room) {
-    return Invalid("the FCS file is cut short or damaged: it has data for %d of its %d events", room,
-                   layout.events);
+    return Invalid("the FCS file is cut short or damaged: it has data for %d of its %d events",
+                   room, layout.events);
   }
   return layout;
 }

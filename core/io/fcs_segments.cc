@@ -17,9 +17,12 @@ struct Extent {
   int64_t last = 0;
 
   bool is_in(std::string_view bytes) const {
-    return first >= static_cast<int64_t>(kHeaderBytes) && first <= last && first < std::ssize(bytes);
+    return first >= static_cast<int64_t>(kHeaderBytes) && first <= last &&
+           first < std::ssize(bytes);
   }
-  std::string_view Of(std::string_view bytes) const { return bytes.substr(first, last - first + 1); }
+  std::string_view Of(std::string_view bytes) const {
+    return bytes.substr(first, last - first + 1);
+  }
 };
 
 Extent ExtentOf(std::string_view first, std::string_view last) {

@@ -72,7 +72,8 @@ absl::Status ParseRow(const SompakFile& file, std::string_view& row, std::span<d
   const auto store = [&](int64_t j, Reading cell) {
     numbers[j] = cell.value;
     if (cell.fits_numeric_column()) return absl::OkStatus();
-    return NotANumber(LineOf(file.text, field.text), field, cell.kind, DescribeColumn(file.columns[j].name, j));
+    return NotANumber(LineOf(file.text, field.text), field, cell.kind,
+                      DescribeColumn(file.columns[j].name, j));
   };
   for (int64_t j = 0; j < file.dimension; ++j) {
     if (fields.done()) return TooFewValues(file, row);
@@ -206,7 +207,7 @@ absl::StatusOr<Codebook> ReadSompak(std::string_view text, const ReadOptions& op
     file.columns.push_back({UnusedName(name, names), Role::kLabel, true});
   }
   SOM_ASSIGN_OR_RETURN(result.vectors, Table::Create(std::move(file.columns), numbers->view(),
-                                                        numbers, std::move(labels)));
+                                                     numbers, std::move(labels)));
   return result;
 }
 

@@ -20,9 +20,7 @@ HWY_NOINLINE void MultiplyBlock(int64_t depth, Strided<T> a, RowsAt<const T> b, 
   const int64_t lanes = hn::Lanes(tag);
   hn::Vec<Tag<T>> sums[kRows][kVectors];
   SOM_UNROLL for (int r = 0; r < kRows; ++r) {
-    SOM_UNROLL for (int v = 0; v < kVectors; ++v) {
-      sums[r][v] = hn::Zero(tag);
-    }
+    SOM_UNROLL for (int v = 0; v < kVectors; ++v) { sums[r][v] = hn::Zero(tag); }
   }
   for (int64_t k = 0; k < depth; ++k) {
     hn::Vec<Tag<T>> right[kVectors];
@@ -39,7 +37,7 @@ HWY_NOINLINE void MultiplyBlock(int64_t depth, Strided<T> a, RowsAt<const T> b, 
   SOM_UNROLL for (int r = 0; r < kRows; ++r) {
     SOM_UNROLL for (int v = 0; v < kVectors; ++v) {
       T* total = c.data + r * c.stride + v * lanes;
- hn::StoreU(hn::LoadU(tag, total) + sums[r][v], tag, total);
+      hn::StoreU(hn::LoadU(tag, total) + sums[r][v], tag, total);
     }
   }
 }

@@ -6,7 +6,8 @@
 
 namespace som {
 
-// A product sums this many terms from zero before it adds them to its total, which bounds its error.
+// A product sums this many terms from zero before it adds them to its total, which bounds its
+// error.
 inline constexpr int64_t kProductRun = 128;
 
 // A matrix with any strides, so also a transposed one, or a Toeplitz one laid over its diagonals.

@@ -81,8 +81,8 @@ void Frame::FitCenter(MatrixView examples) {
 // that. For the scores that are not squared, read |x| + |w|.
 void Frame::BoundErrors() {
   const auto columns = static_cast<double>(features_);
-  // Sums over the columns: the lengths, twice the squares under a row's gaps, and a float32 product.
-  // The constant covers placing, and the few operations that combine and compare scores.
+  // Sums over the columns: the lengths, twice the squares under a row's gaps, and a float32
+  // product. The constant covers placing, and the few operations that combine and compare scores.
   double error = ((method_.precision == Precision::kInt16 ? 3 : 4) * columns + 28) * kRounding;
   if (method_.precision == Precision::kInt16) {
     // Each of the two vectors moves by at most half a step in each value.

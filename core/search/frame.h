@@ -79,10 +79,10 @@ class Frame {
     Buffer<float> center;
     Buffer<float> scales;
     std::vector<double> exact_scales;
-    Matrix axes;                 // Features x (axes + 1), the last column zero.
-    float relative_error = 0;    // Of a score, against the sum of both lengths.
-    float absolute_error = 0;    // For each vector.
-    float rest_error = 0;  // Of the squared length that the axes leave out, against the whole.
+    Matrix axes;               // Features x (axes + 1), the last column zero.
+    float relative_error = 0;  // Of a score, against the sum of both lengths.
+    float absolute_error = 0;  // For each vector.
+    float rest_error = 0;      // Of the squared length that the axes leave out, against the whole.
   };
 
  private:
