@@ -13,7 +13,7 @@ absl::StatusOr<v1::Dataset> Client::CreateDataset(const std::string& name, const
                                                   const std::string& request_id) const {
   auto request = Named<v1::CreateDatasetRequest>(name);
   request.set_request_id(RequestIdOr(request_id));
-  return RetryUpload<v1::Dataset>(*this, rows, rows.repeatable(), [&](const Source& sent) {
+  return RetryUpload<v1::Dataset>(*this, rows, rows.repeatable(), [&](const Source& sent, bool) {
     return Upload<v1::Dataset>(Datasets(channel()), &Datasets::CreateDataset, request, sent);
   });
 }

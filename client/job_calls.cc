@@ -23,9 +23,7 @@ absl::StatusOr<v1::Job> Client::CreateJob(const v1::JobSpec& spec, const Source&
   if (codebook) request.mutable_spec()->mutable_init_codebook();
   request.set_request_id(RequestIdOr(request_id));
   const bool repeatable = rows.repeatable() && (!codebook || codebook->repeatable());
-  int tries = 0;
-  return RetryUpload<v1::Job>(*this, rows, repeatable, [&](const Source& sent) {
-    const bool whole = repeatable || tries++ == 0;
+  return RetryUpload<v1::Job>(*this, rows, repeatable, [&](const Source& sent, bool whole) {
     return Upload<v1::Job>(Jobs(channel()), &Jobs::CreateJob, request, sent,
                            whole ? codebook : std::nullopt);
   });

@@ -53,7 +53,7 @@ absl::Status RideOut(const Client& client, absl::FunctionRef<absl::Status(bool&)
 }
 
 absl::Status RetryUpload(const Client& client, const Source& rows, bool repeatable,
-                         absl::FunctionRef<absl::Status(const Source&)> upload) {
+                         absl::FunctionRef<absl::Status(const Source&, bool)> upload) {
   bool reached = false;
   bool rows_failed = false;
   const Source watched([&](Source::Sink sink) {
@@ -67,17 +67,17 @@ absl::Status RetryUpload(const Client& client, const Source& rows, bool repeatab
     rows_failed = sent && !status.ok();
     return status;
   });
-  absl::Status status = upload(watched);
-  for (int tries = 1; tries < kMostUploads && LostConnection(status); ++tries) {
-    if (!reached || rows_failed || !AwaitServer(client, Clock::now() + kLongestOutage)) break;
-    status = upload(repeatable ? watched : NoRows());
-    if (!repeatable && !status.ok() && !LostConnection(status)) {
-      return absl::AbortedError(
-          "the connection broke before the rows were stored, and they cannot be read a second "
-          "time; send them again");
-    }
+  for (int tries = repeatable ? kMostUploads : 1; tries > 0; --tries) {
+    absl::Status status = upload(watched, /*whole=*/true);
+    if (!LostConnection(status) || !reached || rows_failed) return status;
+    if (!AwaitServer(client, Clock::now() + kLongestOutage)) return status;
   }
-  return status;
+  absl::Status known = RideOut(client, [&](bool&) { return upload(NoRows(), /*whole=*/false); });
+  if (known.ok() || LostConnection(known)) return known;
+  return absl::AbortedError(
+      absl::StrFormat("the connection broke before the rows were stored, %s; send them again",
+                      repeatable ? absl::StrFormat("%d times over", kMostUploads)
+                                 : "and a pipe is read only once"));
 }
 
 }  // namespace som::client

@@ -17,16 +17,17 @@ std::string RequestIdOr(const std::string& given);
 absl::Status RideOut(const Client& client, absl::FunctionRef<absl::Status(bool& reached)> call);
 
 // The same for an upload under a request id, but a server that was never reached is an error at
-// once. If the rows are not `repeatable`, it only asks whether the first try got through.
+// once. It sends the rows a few times if they are `repeatable`. Last, it only asks whether a try
+// got through, with rows that are not `whole` and that nothing may follow.
 absl::Status RetryUpload(const Client& client, const Source& rows, bool repeatable,
-                         absl::FunctionRef<absl::Status(const Source&)> upload);
+                         absl::FunctionRef<absl::Status(const Source&, bool whole)> upload);
 
 template <typename Reply, typename Upload>
 absl::StatusOr<Reply> RetryUpload(const Client& client, const Source& rows, bool repeatable,
                                   const Upload& upload) {
   absl::StatusOr<Reply> reply;
-  SOM_RETURN_IF_ERROR(RetryUpload(client, rows, repeatable, [&](const Source& sent) {
-    return (reply = upload(sent)).status();
+  SOM_RETURN_IF_ERROR(RetryUpload(client, rows, repeatable, [&](const Source& sent, bool whole) {
+    return (reply = upload(sent, whole)).status();
   }));
   return reply;
 }

@@ -1,10 +1,13 @@
 #include "server/jobs/job_run.h"
 
 #include <algorithm>
+#include <cmath>
+#include <condition_variable>
 #include <utility>
 
 #include "server/convert/summaries.h"
 #include "server/guard.h"
+#include "server/jobs/transitions.h"
 #include "server/log.h"
 
 namespace som::server {
@@ -16,6 +19,10 @@ constexpr JobRun::Seconds kFirstWait{1};
 constexpr JobRun::Seconds kFirstWaitAfterCrash{0.1};
 // Training gets at least this many times as long as writing a checkpoint takes.
 constexpr double kTrainingPerWriting = 10;
+// After this many crashes a job waits, twice as long each time, before it tries again. A server
+// that dies meanwhile has another cause, and the job is not blamed.
+constexpr int64_t kCrashesBeforeDelay = 4;
+constexpr JobRun::Seconds kFirstDelay{0.5};
 
 }  // namespace
 
@@ -28,7 +35,19 @@ JobRun::JobRun(Store& store, JobRecord record, Seconds checkpoint_interval,
       job_(record_.job) {
   job_.set_state(v1::JOB_STATE_RUNNING);
   *job_.mutable_start_time() = Now();
+}
+
+absl::Status JobRun::Begin() {
+  if (record_.crashes >= kCrashesBeforeDelay) {
+    std::unique_lock lock(mutex_);
+    const Seconds delay = kFirstDelay * std::exp2(record_.crashes - kCrashesBeforeDelay);
+    std::condition_variable_any().wait_for(lock, stop(), delay, [] { return false; });
+  }
+  SOM_RETURN_IF_ERROR(CheckStop(stop()));
+  SOM_RETURN_IF_ERROR(RecordStart(store_, record_.job.id()));
+  began_ = Clock::now();
   PlanCheckpoint(std::min(interval_, record_.crashes > 0 ? kFirstWaitAfterCrash : kFirstWait));
+  return absl::OkStatus();
 }
 
 v1::Job JobRun::job() const {

@@ -27,6 +27,8 @@ class JobRun final : public Checkpoints {
   v1::Job job() const;
   int64_t rows_trained() const { return rows_trained_; }
 
+  // Comes before any work.
+  absl::Status Begin();
   void Stop() { stop_.request_stop(); }
   std::stop_token stop() const { return stop_.get_token(); }
 
@@ -54,7 +56,7 @@ class JobRun final : public Checkpoints {
   Seconds interval_;
   std::function<void()> advanced_;
   std::stop_source stop_;
-  Clock::time_point began_ = Clock::now();
+  Clock::time_point began_;
   Clock::time_point next_checkpoint_;
 
   std::atomic<int64_t> rows_trained_ = 0;

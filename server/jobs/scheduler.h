@@ -34,9 +34,6 @@ class Scheduler {
   // Takes up the jobs that were unfinished when the store was last used.
   static absl::StatusOr<std::unique_ptr<Scheduler>> Start(Store& store,
                                                           const SchedulerOptions& options);
-  static absl::StatusOr<std::unique_ptr<Scheduler>> Start(Store& store, int threads) {
-    return Start(store, {.threads = threads});
-  }
   // The running jobs write their checkpoints, and stay queued in the store.
   ~Scheduler();
 

@@ -17,7 +17,7 @@ namespace {
 
 // A job fails once the server has died under it this often with no progress between. Its last try
 // is alone, so that it is not blamed for another job.
-constexpr int64_t kMostCrashes = 8;
+constexpr int64_t kMostCrashes = 10;
 
 absl::Status CheckCrashes(const JobRecord& record) {
   if (record.crashes < kMostCrashes) return absl::OkStatus();
@@ -78,7 +78,7 @@ void Scheduler::Work(JobRun& run) {
                             {"map", job.spec().map()},
                             {"dataset", job.dataset()},
                             {"epochs_done", job.progress().epochs_done()}});
-    SOM_RETURN_IF_ERROR(RecordStart(store_, id));
+    SOM_RETURN_IF_ERROR(run.Begin());
     absl::StatusOr<StagedRevision> result;
     RunInBackground(options_.threads, [&] { result = RunJob(store_, run); });
     return result;

@@ -11,6 +11,7 @@ from programs import wait_until
 CRASHES = int(os.environ.get("SOM_CRASHES", "12"))
 SEED = int(os.environ.get("SOM_CRASH_SEED", "0"))
 FLAGS = ("--checkpoint-interval", "0.005")
+LONGEST_LIVES = (0.1, 0.4, 0.4, 0.4, 0.8, 2.5)
 # The last is large enough to be spooled.
 SHAPES = {"small.npy": (200, 3), "medium.npy": (5_000, 8), "large.npy": (40_000, 32)}
 TRAININGS = [
@@ -37,11 +38,12 @@ class User:
             self.random.choices([self.upload, self.train, self.delete], [2, 3, 3])[0]()
 
     def create(self, command):
-        """A call that finds no server does nothing. One that loses it has to ride that out."""
+        """A call that finds no server does nothing. One that loses it rides that out, or
+        else knows that nothing was stored."""
         self.made += 1
         name = f"{self.name}-{self.made}"
         while (done := self.som.attempt(*command(name))).returncode != 0:
-            assert "UNAVAILABLE" in done.stderr
+            assert "UNAVAILABLE" in done.stderr or "send them again" in done.stderr
             time.sleep(0.01)
         return name
 
@@ -95,7 +97,7 @@ def test_nothing_acknowledged_is_lost_and_nothing_is_half_made(som, server):
         work = [pool.submit(user.work) for user in users]
         try:
             for _ in range(CRASHES):
-                time.sleep(moments.uniform(0, 0.6))
+                time.sleep(moments.uniform(0, moments.choice(LONGEST_LIVES)))
                 server.restart(*FLAGS)
         finally:
             for user in users:

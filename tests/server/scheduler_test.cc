@@ -52,7 +52,7 @@ class SchedulerTest : public WithStore {
     }
   }
 
-  std::unique_ptr<Scheduler> scheduler_ = Scheduler::Start(*store_, SchedulerOptions{}).value();
+  std::unique_ptr<Scheduler> scheduler_ = Scheduler::Start(*store_, {}).value();
 };
 
 TEST_F(SchedulerTest, JobsWaitForMemoryAndThenRunInOrder) {
@@ -134,10 +134,21 @@ TEST_F(SchedulerTest, ShuttingDownKeepsEveryEpoch) {
 TEST_F(SchedulerTest, AJobThatKeepsKillingTheServerFailsAndCanBeResumed) {
   const int64_t id = Submit(Endless());
   scheduler_.reset();
-  for (int crash = 0; crash < 8; ++crash) ASSERT_TRUE(RecordStart(*store_, id).ok());
+  for (int crash = 0; crash < 10; ++crash) ASSERT_TRUE(RecordStart(*store_, id).ok());
   Restart();
-  EXPECT_THAT(Await(id).error().message(), HasSubstr("died 8 times"));
+  EXPECT_THAT(Await(id).error().message(), HasSubstr("died 10 times"));
   EXPECT_EQ(scheduler_->Resume(id).value().state(), v1::JOB_STATE_RUNNING);
+}
+
+TEST_F(SchedulerTest, ASuspectJobThatGetsAheadIsCleared) {
+  const int64_t id = Submit(Endless());
+  scheduler_.reset();
+  for (int crash = 0; crash < 4; ++crash) ASSERT_TRUE(RecordStart(*store_, id).ok());
+  Restart();
+  while (store_->jobs.Get(id).value().crashes > 0) {
+    ASSERT_FALSE(HasEnded(scheduler_->Await(id, std::chrono::milliseconds(10)).value()));
+  }
+  EXPECT_NE(store_->jobs.Get(id).value().checkpoint_blob, "");
 }
 
 TEST_F(SchedulerTest, RowsForOneJobAloneGoWhenItEnds) {
