@@ -53,12 +53,12 @@ double RowMemory(const Table& table, const TrainOptions& options, const Plan& pl
          sizes.rows * (2 * sizeof(Match) + order_or_winner + weights + labels);
 }
 
-// The codebook, its copies, and its encodings for the search.
+// The codebook, its copies, its encodings for the search, and what the allocator keeps of them.
 double MapMemory(const TrainOptions& options, const Sizes& sizes) {
   constexpr double kPerUnit = 400;
   constexpr double kPerFeature = 1200;
   constexpr double kPerEpoch = 400;
-  const size_t copies = 6 + options.snapshots.size() + (options.tolerance ? 1 : 0);
+  const size_t copies = 10 + options.snapshots.size() + (options.tolerance ? 1 : 0);
   return copies * sizes.codebook_bytes() + kPerUnit * sizes.units + kPerFeature * sizes.features +
          kPerEpoch * sizes.epochs;
 }
@@ -67,9 +67,10 @@ double BatchMemory(const Sizes& sizes, int threads) {
   // Whether values are missing is not known yet, and that doubles the width of the sums.
   const double sums = sizes.units * RoundUp(2 * sizes.features, 8) * sizeof(int64_t);
   constexpr int kSmoothingArrays = 3;
+  constexpr int kSpareArrays = 1;
   const double encodings = std::min(sizes.row_bytes() * 5 / 8 + 56 * kMiB,
                                     sizes.row_bytes() + sizes.rows * (64 + sizes.units / 64));
-  return (1 + kSmoothingArrays + threads) * sums + encodings;
+  return (1 + kSmoothingArrays + threads + kSpareArrays) * sums + encodings;
 }
 
 }  // namespace

@@ -20,13 +20,17 @@ class DatasetService final : public v1::DatasetService::Service {
       SOM_ASSIGN_OR_RETURN(const auto earlier, store_.datasets.MadeBy(request.request_id()));
       if (earlier) return *earlier;
       SOM_RETURN_IF_ERROR(store_.datasets.CheckNew(request.name(), request.request_id()));
-      SOM_ASSIGN_OR_RETURN(const Upload upload, Receive(store_, request, *reader));
-      SOM_ASSIGN_OR_RETURN(const Table table, upload.ToTable());
+      RoleChoices choices;
+      Table table;
+      {  // The uploaded file is freed before the table is written, which reuses its memory.
+        SOM_ASSIGN_OR_RETURN(const Upload upload, Receive(store_, request, *reader));
+        SOM_ASSIGN_OR_RETURN(table, upload.ToTable());
+        choices = FromApi(upload.roles());
+      }
       SOM_RETURN_IF_ERROR(CheckWanted(*context));
       SOM_ASSIGN_OR_RETURN(v1::Dataset dataset,
                            store_.datasets.Add(request.name(), table, request.request_id()));
-      for (const std::string& note : ColumnNotes(table, FromApi(upload.roles())))
-        dataset.add_notes(note);
+      for (const std::string& note : ColumnNotes(table, choices)) dataset.add_notes(note);
       return dataset;
     });
   }

@@ -1,12 +1,13 @@
 """Each job's memory estimate against its measured peak, and how long cancelling takes.
 
-The peak is what the job adds to the resident memory of a fresh server that holds the dataset.
+The peak is what the job adds to the anonymous memory of a fresh server, read every millisecond.
 "Cancel" is the slowest whole `som job cancel` of a far longer run, at three moments.
 """
 
 import json
 import re
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -43,10 +44,19 @@ WORKLOADS = tuple(CASES)
 
 def added_mib(server: Server, command: list[str]) -> float:
     process = Path("/proc") / str(json.loads(server.som("status", "--json"))["process_id"])
-    (before,) = re.findall(r"VmRSS:\s+(\d+) kB", (process / "status").read_text())
-    (process / "clear_refs").write_text("5")  # Starts the peak anew.
-    server.som(*command)
-    return server.peak_mib() - int(before) / 1024
+
+    def anonymous_mib() -> float:
+        (kib,) = re.findall(r"RssAnon:\s+(\d+) kB", (process / "status").read_text())
+        return int(kib) / 1024
+
+    peak = before = anonymous_mib()
+    with ThreadPoolExecutor() as pool:
+        training = pool.submit(server.som, *command)
+        while not training.done():
+            peak = max(peak, anonymous_mib())
+            time.sleep(0.001)
+        training.result()
+    return peak - before
 
 
 def slowest_cancel(server: Server, command: list[str]) -> float:

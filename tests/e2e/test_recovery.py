@@ -119,6 +119,7 @@ def test_train_starts_its_private_server_again(folder):
     train.send_signal(signal.SIGINT)
     train.communicate(timeout=PATIENCE)
     assert (train.returncode, som.state(1)) == (130, "cancelled")
+    wait_until(lambda: not (folder / "home/server/catalog.db-wal").exists())  # It has exited.
 
 
 def test_an_upload_from_a_pipe_is_not_sent_again_in_part(som, server):
