@@ -80,13 +80,13 @@ std::vector<Method> MethodsFor(Metric metric, int64_t units, int64_t features) {
 
 size_t ChooseMethod(std::span<const Method> methods, const Searches& planned,
                     absl::FunctionRef<const TileTree&(size_t)> tree_for) {
-  constexpr int64_t kTrialRows = 32;
-  const auto& [rows, units, k, passes, encoded] = planned;
-  const double row_searches = static_cast<double>(rows.rows()) * passes;
+  const auto& [rows, units, k, passes, encoded, further_rows] = planned;
+  const int64_t count = rows.rows() + further_rows;
+  const double row_searches = static_cast<double>(count) * passes;
   const auto features = static_cast<double>(rows.cols());
-  if (methods.size() == 1 || rows.rows() < 16 * kTrialRows) return methods.size() - 1;
+  if (methods.size() == 1 || count < 16 * kTrialRows) return methods.size() - 1;
 
-  const auto encoding = [&, count = rows.rows()](size_t i) {
+  const auto encoding = [&](size_t i) {
     // Fitting axes is like projecting 5,000 rows.
     return features * (count * (48.0 + methods[i].axes) + 5'000.0 * methods[i].axes);
   };

@@ -29,6 +29,9 @@ void StoreMatches(std::span<const int32_t> rows, MatrixSpan<const Match> found,
 // The methods that can suit a search of this shape. The last one is the cheapest to prepare.
 std::vector<Method> MethodsFor(Metric metric, int64_t units, int64_t features);
 
+// A method is tried on this many rows.
+inline constexpr int64_t kTrialRows = 32;
+
 // The searches that a method is chosen for.
 struct Searches {
   MatrixView rows;
@@ -36,6 +39,7 @@ struct Searches {
   int k;
   int64_t passes = 1;
   std::optional<size_t> encoded;  // The method in which the rows are encoded already.
+  int64_t further_rows = 0;       // Like these, and to be searched in other calls.
 };
 
 // Tries methods on a few of the rows and returns the index of the one that will take the least

@@ -1,5 +1,6 @@
 #include "core/search/searcher.h"
 
+#include <bit>
 #include <mutex>
 
 #include "core/base/parallel.h"
@@ -18,9 +19,26 @@ Searcher::Searcher(MatrixView codebook, Measure measure, std::vector<Method> met
       measure_(std::move(measure)),
       methods_(methods.empty() ? MethodsFor(measure_.metric, codebook.rows(), codebook.cols())
                                : std::move(methods)),
-      prepared_(methods_.size()) {}
+      prepared_(methods_.size()),
+      method_(methods_.size() - 1) {}
 
 Searcher::~Searcher() = default;
+
+// A stream of small searches deserves as much preparation as one large one. So the choice is made
+// for all the rows so far, and stands until they have doubled or a large search comes.
+size_t Searcher::MethodFor(MatrixView rows, int k) const {
+  constexpr int64_t kLargeSearch = 1 << 15;
+  if (rows.rows() < kTrialRows) return method_;
+  const uint64_t before = rows_so_far_.fetch_add(rows.rows());
+  if (rows.rows() < kLargeSearch && before + rows.rows() < std::bit_ceil(before + 1))
+    return method_;
+  const Searches planned{.rows = rows,
+                         .units = codebook_.rows(),
+                         .k = k,
+                         .further_rows = static_cast<int64_t>(before)};
+  return method_ = ChooseMethod(methods_, planned,
+                                [&](size_t i) -> const TileTree& { return TreeFor(i); });
+}
 
 const TileTree& Searcher::TreeFor(size_t method) const {
   Prepared& prepared = prepared_[method];
@@ -61,8 +79,7 @@ void Searcher::SearchInBoxes(MatrixView rows, const std::stop_token& stop,
 void Searcher::SearchInTiles(MatrixView rows, const std::stop_token& stop,
                              MatrixSpan<Match> out) const {
   const int k = out.cols();
-  const auto tree_for = [&](size_t method) -> const TileTree& { return TreeFor(method); };
-  const TileTree& tree = TreeFor(ChooseMethod(methods_, {rows, codebook_.rows(), k}, tree_for));
+  const TileTree& tree = TreeFor(MethodFor(rows, k));
   ParallelFor(rows.rows(), ChunkRows(tree.frame()), [&](int64_t begin, int64_t end) {
     if (stop.stop_requested()) return;
     RowPanels panels(tree.frame(), rows.Slice(begin, end));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <stop_token>
 #include <vector>
@@ -32,12 +33,15 @@ class Searcher {
   struct Prepared;
   void SearchInBoxes(MatrixView rows, const std::stop_token& stop, MatrixSpan<Match> out) const;
   void SearchInTiles(MatrixView rows, const std::stop_token& stop, MatrixSpan<Match> out) const;
+  size_t MethodFor(MatrixView rows, int k) const;
   const TileTree& TreeFor(size_t method) const;
 
   MatrixView codebook_;
   Measure measure_;
   std::vector<Method> methods_;
   mutable std::vector<Prepared> prepared_;
+  mutable std::atomic<size_t> method_;
+  mutable std::atomic<int64_t> rows_so_far_ = 0;
 };
 
 }  // namespace som

@@ -168,6 +168,16 @@ TEST(Searcher, KeepsTheOrderOfRowsAcrossChunks) {
   }
 }
 
+TEST(Searcher, StaysExactAsAStreamOfSmallSearchesChangesItsMethod) {
+  const Matrix rows = Cloud({.rows = 6'000, .cols = 100, .decay = 1});
+  const Matrix codebook = Cloud({.rows = 200, .cols = 100, .seed = 1, .decay = 1});
+  const Searcher searcher(codebook, {});
+  for (int64_t begin = 0; begin < rows.rows(); begin += 100) {
+    const MatrixView some = rows.view().Slice(begin, begin + (begin % 300 == 0 ? 1 : 100));
+    EXPECT_TRUE(AreNearest(*searcher.FindNearest(some, 1), codebook, {}, some));
+  }
+}
+
 TEST(Searcher, IsExactWhereFloat32SumsSayNothing) {
   const Matrix rows = Cloud({.rows = 3, .cols = 400'000});
   const Matrix codebook = Cloud({.rows = 5, .cols = 400'000, .seed = 1});
