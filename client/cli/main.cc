@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <clocale>
 
 #include "client/cli/command.h"
@@ -51,6 +53,10 @@ void Declare(const Command& som) {
 }  // namespace som::cli
 
 int main(int argc, char** argv) {
+  // Each part of an upload frees what the next allocates, and fresh pages cost more than sending
+  // it.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
   std::setlocale(LC_CTYPE, "C.UTF-8");
   return som::cli::Command::Main(argc, argv, som::cli::Declare);
 }
