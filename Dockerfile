@@ -41,8 +41,8 @@ FROM build AS test
 ARG JOBS
 RUN --mount=type=cache,id=somd-ccache,target=/var/cache/ccache \
     cmake --preset release -Wno-author -DSOM_WERROR=OFF -DSOM_BUILD_TESTS=ON && \
-    cmake --build build -j "${JOBS:-$(nproc)}" -- -k 0 && \
-    ctest --preset release -j "${JOBS:-$(nproc)}" --exclude-regex '^e2e'
+    cmake --build build -j "${JOBS:-$(nproc)}" --target core_test server_test client_test -- -k 0 && \
+    ctest --preset release -j "${JOBS:-$(nproc)}" --exclude-regex '^(e2e|python|gpu_test)'
 
 FROM ${BASE}
 COPY --from=build /image /

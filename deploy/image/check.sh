@@ -30,4 +30,6 @@ som dataset export rows -o rows.parquet
 som project iris "$iris" -o from-csv.csv
 som project iris rows.parquet -o from-parquet.csv
 cmp from-csv.csv from-parquet.csv || fail "Parquet and CSV give different projections"
+som project iris "$iris" -o units.parquet
+som dataset add units units.parquet | grep -w 150 >/dev/null || fail "a projection lost its rows"
 echo "The image passed its check."
