@@ -113,7 +113,8 @@ def clusters(count: int, features: int, seed: int = 0) -> Rows:
         (centre + random.uniform(0.5, 1.5) * draw(size)).astype(np.float32)
         for centre, size in zip(centres, sizes, strict=True)
     ]
-    return np.concatenate(groups)[random.permutation(count)]
+    rows: Rows = np.concatenate(groups)[random.permutation(count)]
+    return rows
 
 
 def noise(count: int, features: int, seed: int = 0) -> Rows:
