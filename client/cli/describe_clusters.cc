@@ -67,6 +67,9 @@ std::string DescribeProfiles(const v1::Profiles& profiles) {
       {"means", profiles.of_rows()
                     ? "of the rows"
                     : "of the prototypes, which training smooths; a SOURCE gives the rows'"});
+  if (profiles.map().options().metric() == v1::METRIC_COSINE) {
+    head.push_back({"values", "are directions (rows scaled to length 1), not in original units"});
+  }
   return Aligned(head) + "\n" + Aligned(lines);
 }
 

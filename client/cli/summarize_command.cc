@@ -5,6 +5,7 @@
 #include "client/cli/output.h"
 #include "client/cli/places.h"
 #include "client/cli/shared_options.h"
+#include "proto/conventions.h"
 
 namespace som::cli {
 namespace {
@@ -40,8 +41,10 @@ absl::StatusOr<std::string> WideCsv(const v1::Summary& summary, const std::strin
                                     const std::string& name) {
   const int figure = std::ranges::find(summary.names(), name) - summary.names().begin();
   if (name != "rows" && name != "share" && figure == summary.names_size()) {
-    return Invalid("--wide takes rows, share or a heading of the table without it%s",
-                   summary.names().empty() ? "" : ", such as " + summary.names(0));
+    return Invalid(
+        "--wide takes rows, share or a heading of the table without it%s; --column and --stat add "
+        "headings",
+        summary.names().empty() ? "" : ", such as " + summary.names(0));
   }
   const bool by_unit = !summary.unit().empty();
   const auto& numbers = by_unit ? summary.unit() : summary.cluster();
@@ -64,13 +67,36 @@ absl::StatusOr<std::string> WideCsv(const v1::Summary& summary, const std::strin
   return csv;
 }
 
+// Asks for just the column and the statistic of a heading such as `age_mean` or `kind=p`. Returns
+// whether that is a single figure, however the column's name is spelled.
+bool AskFor(std::string_view heading, v1::SummarizeRowsRequest& request) {
+  const auto ask = [&](size_t name_size, v1::Statistic statistic) {
+    request.clear_columns();
+    request.clear_statistics();
+    request.add_columns(std::string(heading.substr(0, name_size)));
+    request.add_statistics(statistic);
+    return statistic != v1::STATISTIC_SHARES;
+  };
+  const size_t sign = heading.find('=');
+  const bool has_sign = sign != std::string_view::npos;
+  // #3 heads a column without a name, and --column settles which `=` ends a name.
+  if (heading.starts_with('#') || (has_sign && !request.columns().empty())) return false;
+  for (const auto statistic : {v1::STATISTIC_COUNT, v1::STATISTIC_MEAN, v1::STATISTIC_MEDIAN}) {
+    const std::string ending = "_" + v1::WordFor(statistic);
+    if (heading.ends_with(ending)) return ask(heading.size() - ending.size(), statistic);
+  }
+  return has_sign && ask(sign, v1::STATISTIC_SHARES);
+}
+
 absl::Status Summarize(const Session& session, v1::SummarizeRowsRequest request,
                        const std::string& wide, const client::Source& rows) {
   request.set_rows_only(wide == "rows" || wide == "share");
+  const bool single = AskFor(wide, request);
   SOM_ASSIGN_OR_RETURN(const v1::Summary summary, session.client.SummarizeRows(request, rows));
   if (session.json) return PrintJson(summary);
   if (wide.empty()) return Print(LongCsv(summary, request.per()));
-  SOM_ASSIGN_OR_RETURN(const std::string csv, WideCsv(summary, request.per(), wide));
+  const std::string& heading = single && summary.names_size() == 1 ? summary.names(0) : wide;
+  SOM_ASSIGN_OR_RETURN(const std::string csv, WideCsv(summary, request.per(), heading));
   return Print(csv);
 }
 
@@ -83,7 +109,7 @@ void AddSummarizeCommand(const Command& som) {
   auto& rows = command.Keep<RowArguments>();
   AddMapArgument(command, *request.mutable_map());
   command.Field({"--by", "", "Default: cluster, if the map has clusters"}, request, "by");
-  command.Field({"--column", "COL", "Repeatable (default: the features and labels)"}, request,
+  command.Field({"--column", "COL", "Repeatable (default: the map's columns, and labels)"}, request,
                 "columns");
   command.Field({"--stat", "", "Repeatable (default: mean and median, but shares of text)"},
                 request, "statistics");

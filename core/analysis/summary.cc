@@ -6,8 +6,11 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "core/analysis/classify.h"
 #include "core/analysis/rows_by_unit.h"
 #include "core/base/parallel.h"
+#include "core/data/one_hot.h"
+#include "core/io/formats.h"
 #include "core/math/median.h"
 
 namespace som {
@@ -25,10 +28,26 @@ struct Task {
   int64_t first_figure = 0;
 };
 
+// What each of the table's columns is to the map, whatever role its values alone suggest.
+absl::StatusOr<std::vector<Role>> RolesFor(const Map& map, const Table& table) {
+  SOM_ASSIGN_OR_RETURN(const Table widened, WithCategoriesOf(map.features, table));
+  SOM_ASSIGN_OR_RETURN(const std::vector<int64_t> features, MatchColumns(map.features, widened));
+  std::vector<Role> roles(table.columns().size(), Role::kIgnored);
+  for (const int64_t column : table.ColumnsWith(Role::kLabel)) roles[column] = Role::kLabel;
+  if (const auto column = FindClassColumn(map, table)) roles[*column] = Role::kLabel;
+  for (const Category& category : CategoriesIn(map.features, table.columns())) {
+    roles[category.column] = Role::kLabel;
+  }
+  for (const int64_t column : features) {
+    if (column < std::ssize(roles)) roles[column] = Role::kFeature;
+  }
+  return roles;
+}
+
 // A column that the user did not name gets only the statistics that suit it.
-absl::StatusOr<std::vector<Statistic>> StatisticsFor(const Column& column, int64_t index,
+absl::StatusOr<std::vector<Statistic>> StatisticsFor(const Column& column, int64_t index, Role role,
                                                      const SummaryOptions& options) {
-  const bool categorical = column.text || column.role == Role::kLabel;
+  const bool categorical = column.text || role == Role::kLabel;
   std::vector<Statistic> chosen;
   for (const Statistic statistic :
        {Statistic::kCount, Statistic::kMean, Statistic::kMedian, Statistic::kShares}) {
@@ -46,7 +65,7 @@ absl::StatusOr<std::vector<Statistic>> StatisticsFor(const Column& column, int64
                  DescribeColumn(column.name, index), NameOf(options.statistics[0]));
 }
 
-absl::StatusOr<std::vector<int64_t>> ChooseColumns(const Table& table,
+absl::StatusOr<std::vector<int64_t>> ChooseColumns(const Table& table, std::span<const Role> roles,
                                                    const SummaryOptions& options,
                                                    std::optional<int64_t> per) {
   std::vector<int64_t> columns;
@@ -60,19 +79,17 @@ absl::StatusOr<std::vector<int64_t>> ChooseColumns(const Table& table,
     }
   }
   for (int64_t column = 0; column < std::ssize(taken) && options.columns.empty(); ++column) {
-    const Role role = table.columns()[column].role;
-    if ((role == Role::kFeature || role == Role::kLabel) && column != per)
-      columns.push_back(column);
+    if (roles[column] != Role::kIgnored && column != per) columns.push_back(column);
   }
   return columns;
 }
 
 // Adds the names of the task's figures to `names`.
-absl::StatusOr<Task> PlanTask(const Table& table, int64_t index, const SummaryOptions& options,
-                              std::vector<std::string>& names) {
+absl::StatusOr<Task> PlanTask(const Table& table, int64_t index, Role role,
+                              const SummaryOptions& options, std::vector<std::string>& names) {
   const Column& column = table.columns()[index];
   Task task{.column = index, .first_figure = std::ssize(names)};
-  SOM_ASSIGN_OR_RETURN(task.statistics, StatisticsFor(column, index, options));
+  SOM_ASSIGN_OR_RETURN(task.statistics, StatisticsFor(column, index, role, options));
   const std::string name = column.name.empty() ? absl::StrCat("#", index + 1) : column.name;
   if (column.text || std::ranges::count(task.statistics, Statistic::kShares) > 0) {
     task.categories = table.AsText(index);
@@ -168,18 +185,24 @@ absl::StatusOr<Summary> SummarizeRows(const Map& map, const Table& table, Matche
   Summary summary{.by = options.by.value_or(map.clusters.empty() ? SummaryLevel::kUnit
                                                                  : SummaryLevel::kCluster)};
   std::optional<int64_t> per;
-  if (!options.per.empty()) {
+  TextColumn groups;
+  if (options.per == kFileColumn && !FindColumn(table.columns(), options.per).ok()) {
+    groups.levels = {options.source};
+  } else if (!options.per.empty()) {
     SOM_ASSIGN_OR_RETURN(per, FindColumn(table.columns(), options.per));
+    groups = table.AsText(*per);
   }
-  SOM_ASSIGN_OR_RETURN(
-      const RowsByUnit rows,
-      MakeLines(map, std::move(matches), per ? table.AsText(*per) : TextColumn{}, summary));
+  SOM_ASSIGN_OR_RETURN(const RowsByUnit rows,
+                       MakeLines(map, std::move(matches), std::move(groups), summary));
   const int64_t lines = std::ssize(summary.rows);
 
-  SOM_ASSIGN_OR_RETURN(const std::vector<int64_t> columns, ChooseColumns(table, options, per));
+  SOM_ASSIGN_OR_RETURN(const std::vector<Role> roles, RolesFor(map, table));
+  SOM_ASSIGN_OR_RETURN(const std::vector<int64_t> columns,
+                       ChooseColumns(table, roles, options, per));
   std::vector<Task> tasks;
   for (const int64_t column : columns) {
-    SOM_ASSIGN_OR_RETURN(tasks.emplace_back(), PlanTask(table, column, options, summary.names));
+    SOM_ASSIGN_OR_RETURN(tasks.emplace_back(),
+                         PlanTask(table, column, roles[column], options, summary.names));
     if (lines * std::ssize(summary.names) > kMostFigures) {
       return Invalid(
           "%d lines of %d or more figures are past the limit of %d; choose with --column", lines,

@@ -23,10 +23,11 @@ constexpr EnumNames<4> NamesOf(Statistic) { return {"count", "mean", "median", "
 
 struct SummaryOptions {
   std::optional<SummaryLevel> by;     // Default: cluster, if the map has clusters.
-  std::vector<std::string> columns;   // As FindColumns takes them. Default: features and labels.
+  std::vector<std::string> columns;   // As FindColumns takes them. Default: the map's, and labels.
   std::vector<Statistic> statistics;  // Default: mean and median, but shares of text and labels.
   std::string per;                    // A column, each of whose values gets lines of its own.
-  bool rows_only = false;             // Summarises no column.
+  std::string source;      // The one value of the column `file`, if the table has no such column.
+  bool rows_only = false;  // Summarises no column.
 };
 
 // A line for each unit or cluster, for one group after the other. Rows without a unit are left out.

@@ -19,10 +19,12 @@ absl::StatusOr<Measure> MeasureOn(const Map& map, const std::vector<std::string>
 
   Measure measure{map.measure.metric, std::vector<double>(columns.size())};
   for (const std::string& name : chosen) {
-    SOM_ASSIGN_OR_RETURN(const int64_t j, FindColumn(columns, name));
-    // A column that training masked out still has its say when it is asked for by name.
-    const bool weighted = !map.measure.mask.empty() && map.measure.mask[j] > 0;
-    measure.mask[j] = weighted ? map.measure.mask[j] : 1;
+    SOM_ASSIGN_OR_RETURN(const std::vector<int64_t> found, FindColumns(columns, name));
+    for (const int64_t j : found) {
+      // A column that training masked out still has its say when it is asked for by name.
+      const bool weighted = !map.measure.mask.empty() && map.measure.mask[j] > 0;
+      measure.mask[j] = weighted ? map.measure.mask[j] : 1;
+    }
   }
   return measure;
 }

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <limits>
 #include <map>
 
+#include "core/analysis/shown_values.h"
 #include "core/base/parallel.h"
 
 namespace som {
@@ -23,35 +25,44 @@ struct Member {
 // Of one feature's known values, each less the first unit's, so that a large offset cancels.
 struct Sums {
   double weight = 0;
-  double original = 0;
   double normalized = 0;
   double squares = 0;
 
   void Add(const Sums& other, double times) {
     weight += times * other.weight;
-    original += times * other.original;
     normalized += times * other.normalized;
     squares += times * other.squares;
   }
 };
 
-FeatureProfile Compare(const Sums& inside, const Sums& all) {
+// A value that only float32's rounding parts from 0, such as an absent category's, is 0.
+double InOriginalUnits(const Normalization& steps, double normalized) {
+  if (std::isnan(normalized)) return NAN;
+  const double value = Denormalize(steps, normalized);
+  const double rounding = normalized * std::numeric_limits<float>::epsilon();
+  const bool is_zero =
+      Denormalize(steps, normalized - rounding) * Denormalize(steps, normalized + rounding) < 0;
+  return is_zero ? 0 : value;
+}
+
+// Both means are taken where the contrast is, so that they cannot point the other way.
+FeatureProfile Compare(const Sums& inside, const Sums& all, double offset,
+                       const Normalization& steps) {
   Sums outside = all;
   outside.Add(inside, -1);
   const auto mean = [](double sum, double weight) { return weight > 0 ? sum / weight : NAN; };
   const double center = mean(all.normalized, all.weight);
   const double deviation = std::sqrt(mean(all.squares, all.weight) - center * center);
-  const double contrast =
-      (mean(inside.normalized, inside.weight) - mean(outside.normalized, outside.weight)) /
-      deviation;
-  return {.mean = mean(inside.original, inside.weight),
-          .mean_elsewhere = mean(outside.original, outside.weight),
+  const double here = mean(inside.normalized, inside.weight);
+  const double elsewhere = mean(outside.normalized, outside.weight);
+  const double contrast = (here - elsewhere) / deviation;
+  return {.mean = InOriginalUnits(steps, offset + here),
+          .mean_elsewhere = InOriginalUnits(steps, offset + elsewhere),
           .contrast = std::isfinite(contrast) ? contrast : 0};
 }
 
-// original(i, j) is the value of member i in feature j, in original units.
 void AddFeatures(const Map& map, std::span<const Member> members, MatrixView normalized,
-                 const auto& original, std::vector<ClusterProfile>& profiles) {
+                 std::vector<ClusterProfile>& profiles) {
   for (ClusterProfile& profile : profiles) profile.features.resize(normalized.cols());
   ParallelFor(normalized.cols(), kFeaturesInBlock, [&](int64_t begin, int64_t end) {
     MatrixOf<Sums> sums(std::ssize(profiles), end - begin);
@@ -60,14 +71,15 @@ void AddFeatures(const Map& map, std::span<const Member> members, MatrixView nor
         const double value = double{normalized(i, j)} - map.codebook(0, j);
         if (std::isnan(value)) continue;
         sums(members[i].cluster, j - begin)
-            .Add({1, original(i, j), value, value * value}, static_cast<double>(members[i].weight));
+            .Add({1, value, value * value}, static_cast<double>(members[i].weight));
       }
     }
     for (int64_t j = begin; j < end; ++j) {
       Sums all;
       for (int64_t i = 0; i < sums.rows(); ++i) all.Add(sums(i, j - begin), 1);
+      const Normalization steps = ShownThrough(map, j);
       for (int64_t i = 0; i < sums.rows(); ++i)
-        profiles[i].features[j] = Compare(sums(i, j - begin), all);
+        profiles[i].features[j] = Compare(sums(i, j - begin), all, map.codebook(0, j), steps);
     }
   });
 }
@@ -103,11 +115,11 @@ void AddClasses(const Map& map, std::vector<ClusterProfile>& profiles) {
 }
 
 std::vector<ClusterProfile> Profile(const Map& map, std::span<const Member> members,
-                                    MatrixView normalized, const auto& original) {
+                                    MatrixView normalized) {
   std::vector<ClusterProfile> profiles(CountClusters(map));
   for (const int32_t cluster : map.clusters) ++profiles[cluster].units;
   for (const Member& member : members) profiles[member.cluster].weight += member.weight;
-  AddFeatures(map, members, normalized, original, profiles);
+  AddFeatures(map, members, normalized, profiles);
   std::ranges::for_each(profiles, AddDistinctive);
   AddClasses(map, profiles);
   return profiles;
@@ -120,9 +132,7 @@ std::vector<ClusterProfile> ProfileClusters(const Map& map, std::span<const int6
   for (int32_t unit = 0; unit < map.grid.units(); ++unit) {
     members[unit] = {map.clusters[unit], hits.empty() ? 1 : hits[unit]};
   }
-  return Profile(map, members, map.codebook, [&](int64_t unit, int64_t j) {
-    return Denormalize(map.features.normalizations[j], map.codebook(unit, j));
-  });
+  return Profile(map, members, map.codebook);
 }
 
 absl::StatusOr<std::vector<ClusterProfile>> ProfileClusters(const Map& map, const Table& table,
@@ -132,11 +142,8 @@ absl::StatusOr<std::vector<ClusterProfile>> ProfileClusters(const Map& map, cons
     if (const int32_t unit = matches(row, 0).unit; unit != kNoUnit)
       members[row] = {map.clusters[unit], 1};
   }
-  SOM_ASSIGN_OR_RETURN(const Samples normalized, ToSamples(map.features, table));
-  FeatureSpace unscaled = map.features;
-  std::ranges::fill(unscaled.normalizations, Normalization{});
-  SOM_ASSIGN_OR_RETURN(const Samples original, ToSamples(unscaled, table));
-  return Profile(map, members, normalized.rows, original.rows);
+  SOM_ASSIGN_OR_RETURN(const Samples samples, BesidePrototypes(map, table));
+  return Profile(map, members, samples.rows);
 }
 
 }  // namespace som

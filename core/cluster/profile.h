@@ -14,7 +14,8 @@
 namespace som {
 
 struct FeatureProfile {
-  // In original units, in the cluster and in all the others. NaN where there is no value.
+  // The mean of the normalised values, turned back into original units (a direction's has none), in
+  // the cluster and in all the others. NaN where there is no value.
   double mean = 0;
   double mean_elsewhere = 0;
   // How far apart the two are, in standard deviations of all the normalised values.

@@ -141,7 +141,9 @@ class ClusterService final : public v1::ClusterService::Service {
                              Stream<v1::Summary, v1::SummarizeRowsRequest>* stream) override {
     return Serve([&]() -> absl::Status {
       SOM_ASSIGN_OR_RETURN(const v1::SummarizeRowsRequest request, Next(*stream));
-      SOM_ASSIGN_OR_RETURN(const SummaryOptions options, FromApi(request));
+      SOM_ASSIGN_OR_RETURN(SummaryOptions options, FromApi(request));
+      const v1::Rows& rows = request.rows();
+      options.source = rows.has_file() ? rows.file().name() : rows.dataset();
       SOM_ASSIGN_OR_RETURN(const Query query, Begin(store_, request));
       SOM_ASSIGN_OR_RETURN(const Table table, ReceiveTable(store_, query, request, *stream));
       SOM_ASSIGN_OR_RETURN(Matches matches, query.Winners(table));

@@ -72,6 +72,36 @@ def test_profiles_are_in_original_units_and_name_what_differs(som):
     assert som.csv("profile", "rows", "--all-columns")["mean"][3:] == pytest.approx(means)
 
 
+def test_profiled_means_point_the_way_of_the_contrast(som):
+    """The first group is the brighter but for one row of the second, which makes its raw mean."""
+    rows, truth = blobs([(0, 300), (90, 30)], [300, 100])
+    rows[-1, 1] = 1e5
+    flags = ("--normalize", "arcsinh:50", "--mask", "1,0")
+    som("train", som.write("rows.npy", rows), *flags)
+    bright = som.json("cluster", "rows", "rows.npy", "--k", 2, "--all-columns")["features"][1]
+    means = [50 * np.sinh(np.arcsinh(rows[truth == group, 1] / 50).mean()) for group in (0, 1)]
+    assert [bright["mean"], bright["mean_elsewhere"]] == pytest.approx(means, rel=1e-5)
+    assert bright["contrast"] > 0
+
+
+def test_a_cosine_map_is_profiled_by_direction(som):
+    rows, truth = blobs([(900, 100), (100, 900)], [300, 100])
+    som("train", som.write("rows.npy", rows), "--metric", "cosine")
+    assert "directions" in som("cluster", "rows", "--k", 2)
+    directions = rows / np.linalg.norm(rows, axis=1, keepdims=True)
+    found = som.csv("profile", "rows", "rows.npy", "--all-columns")["mean"]
+    assert found[:2] == pytest.approx(directions[truth == 0].mean(0), rel=1e-5)
+
+
+def test_a_summary_has_the_maps_columns_and_categories_are_exact(som):
+    lines = [f"{7 * i % 31},{i % 5},{i % 2 + 10 * (i >= 20)},{1 + (i >= 20)}" for i in range(30)]
+    som.write("rows.csv", "\n".join(["client,zip,x,zone", *lines]))
+    som("train", "rows.csv", "--id", "client", "--ignore", "zip", "--one-hot", "zone")
+    assert "zone=1 1 vs 0," in som("cluster", "rows", "rows.csv", "--k", 2).replace("\n", ",")
+    header = som("summarize", "rows", "rows.csv").splitlines()[0]
+    assert header == "cluster,rows,share,x_mean,x_median,zone=1,zone=2"
+
+
 def test_a_map_from_a_codebook_weighs_its_units_alike(som):
     codebook = som.write("units.npy", np.array([[0.0], [1], [2], [50], [51]]))
     som("map", "import", "given", codebook, "--size", "1x5")
@@ -107,6 +137,9 @@ def test_files_by_populations_is_one_command(som):
     command = ("summarize", "shops", "a.csv", "b.csv", "--per", "file", "--wide")
     assert som(*command, "share") == "file,cluster_1,cluster_2\na.csv,0.8,0.2\nb.csv,0,1\n"
     assert som(*command, "age_mean") == "file,cluster_1,cluster_2\na.csv,40,7\nb.csv,,1.5\n"
+    alone = ("summarize", "shops", "a.csv", "--per", "file", "--wide")
+    assert som(*alone, "age_count") == "file,cluster_1,cluster_2\na.csv,3,1\n"
+    assert som(*alone, "kind==q").endswith("a.csv,0.3333333333333333,0\n")
 
 
 def test_a_summary_by_unit_agrees_with_the_projection(som):
