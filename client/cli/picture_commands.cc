@@ -18,8 +18,9 @@ void Finish(const Command& command, Request& request, const std::string& path, D
   command.Field({"--palette", "", "Default: viridis"}, request, "palette");
   command.Field({"--title", "TEXT", "Default: the map's name"}, request, "title");
   AddMapArgument(command, *request.mutable_map());
-  AddRows(command, {"SOURCE", "", "A file, - or a dataset (default: the training rows)"}, rows)
-      .Required(false);
+  AddRows(command, {"SOURCE", "", "Files, - or a dataset (default: the training rows)"}, rows)
+      .Required(false)
+      .Repeatable();
   command.Run([&request, &path, &rows, draw](const Session& session) {
     const auto save = [&](const std::optional<client::Source>& source) {
       return Export(session, path, [&](client::Receiver<v1::FileChunk> receive) {

@@ -12,9 +12,12 @@
 namespace som::plot {
 namespace {
 
-// Images within a vector file have 360 dots an inch.
-constexpr double kVectorDensity = 5;
+// Images within a vector file have 300 dots an inch.
+constexpr double kVectorDensity = 300.0 / 72;
 constexpr int64_t kMostShapesAtOnce = 12'000;
+// Shapes narrower than this many points of the file look no sharper than their image.
+constexpr double kTinyWidth = 4;
+constexpr int64_t kMostTinyShapes = 2'000;
 // Cairo's time for one stroke grows faster than its segments.
 constexpr size_t kSegmentsAtOnce = 64;
 constexpr double kCapitalHeight = 0.73;
@@ -80,7 +83,8 @@ absl::Status Canvas::Render(PictureFormat format, Size size, double scale,
   const bool is_vector = format != PictureFormat::kPng;
   // Embedded images may have as many pixels in all as a PNG.
   const double most_density = std::sqrt(kMaxPixels / (size.width * size.height));
-  Canvas canvas(cairo.get(), is_vector, is_vector ? std::min(kVectorDensity, most_density) : scale);
+  Canvas canvas(cairo.get(), is_vector, scale,
+                is_vector ? std::min(kVectorDensity, most_density) : scale);
   canvas.Use(kPaper);
   cairo_paint(cairo.get());
   cairo_scale(cairo.get(), scale, scale);
@@ -147,7 +151,9 @@ void Canvas::Disc(const Spot& spot, double edge) {
 }
 
 void Canvas::Spots(Outline outline, std::span<const Spot> spots) {
-  if (!is_vector_ || std::ssize(spots) > std::min(kMostShapesAtOnce, shapes_left_)) {
+  const auto is_tiny = [&](const Spot& spot) { return spot.width * scale_ < kTinyWidth; };
+  if (!is_vector_ || std::ssize(spots) > std::min(kMostShapesAtOnce, shapes_left_) ||
+      std::ranges::count_if(spots, is_tiny) > kMostTinyShapes) {
     return Paint(Rasterize(outline, spots, density_));
   }
   shapes_left_ -= std::ssize(spots);

@@ -52,8 +52,8 @@ class Canvas {
   void Within(std::span<const Point> polygon, absl::FunctionRef<void()> draw);
 
  private:
-  Canvas(_cairo* cairo, bool is_vector, double density)
-      : cairo_(cairo), is_vector_(is_vector), density_(density) {}
+  Canvas(_cairo* cairo, bool is_vector, double scale, double density)
+      : cairo_(cairo), is_vector_(is_vector), scale_(scale), density_(density) {}
   void Trace(std::span<const Point> path);
   void Use(Color color);
   void Use(const Pen& pen);
@@ -61,6 +61,7 @@ class Canvas {
 
   _cairo* cairo_;
   bool is_vector_;
+  double scale_;
   double density_;  // Pixels a point, of the picture or of the images in it.
   int64_t shapes_left_ = 150'000;
 };

@@ -73,7 +73,8 @@ void NameLayers(const Stage& stage) {
 
 void NameClusters(const Stage& stage) {
   std::vector<std::string> names;
-  for (const Key::Entry& entry : ClusterKey(stage.subject.map, stage.subject.palette).entries)
+  for (const Key::Entry& entry :
+       ClusterKey(stage.subject.map, stage.subject.cluster_palette).entries)
     names.push_back(entry.text);
   NameRegions(stage, stage.subject.map.clusters, names);
 }
@@ -158,7 +159,7 @@ absl::StatusOr<Panel> DistancePanel(const Subject& subject, const Show& show, UM
 }
 
 Panel ClusterPanel(const Subject& subject, const Show& show) {
-  const Key key = ClusterKey(subject.map, subject.palette);
+  const Key key = ClusterKey(subject.map, subject.cluster_palette);
   return MakePanel(subject, show, "Clusters", [key](Stage& stage) {
     FillCells(stage,
               [&](int32_t unit) { return key.entries[stage.subject.map.clusters[unit]].color; });
@@ -199,7 +200,7 @@ absl::StatusOr<std::vector<Panel>> CellPanels(const Subject& subject, const Show
   if (show.kind == Kind::kComponents) {
     for (const int64_t feature : features) {
       panels.push_back(
-          MakePanel(subject, show, FeatureName(map, feature), [&map, feature](Stage& stage) {
+          MakePanel(subject, show, ValueName(map, feature), [&map, feature](Stage& stage) {
             return FillValues(stage, FeatureScale(map, feature),
                               [&](int32_t unit) { return map.codebook(unit, feature); });
           }));

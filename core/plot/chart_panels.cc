@@ -140,7 +140,7 @@ absl::StatusOr<Panel> MeshPanel(const Subject& subject, const Show& show,
       sizes.push_back(scale.ShareOf(subject.map.codebook(unit, feature)));
     }
     panel.keys.push_back({"Marker area",
-                          {{absl::StrCat(FeatureName(subject.map, feature), ", from ",
+                          {{absl::StrCat(ValueName(subject.map, feature), ", from ",
                                          scale.Spell(scale.least), " to ", scale.Spell(scale.most)),
                             kInk}}});
   }

@@ -1,9 +1,11 @@
 #include "core/plot/cloud.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "core/analysis/shown_values.h"
 #include "core/math/principal_axes.h"
 #include "core/math/sample.h"
 #include "core/plot/planes.h"
@@ -38,9 +40,18 @@ struct Drawn {
   Matrix values;              // Normalised, without gaps.
 };
 
-absl::StatusOr<Drawn> DrawnRows(const Subject& subject) {
+// A direction's length means nothing, and in an imported codebook may be anything.
+Matrix DirectionsOfUnits(const Map& map) {
+  Matrix directions = Matrix::CopyOf(ToUnitLength({.rows = map.codebook}, map.measure.mask).rows);
+  for (int64_t unit = 0; unit < directions.rows(); ++unit) {
+    if (std::isnan(directions(unit, 0))) std::ranges::fill(directions.row(unit), 0);
+  }
+  return directions;
+}
+
+absl::StatusOr<Drawn> DrawnRows(const Subject& subject, MatrixView prototypes) {
   const Table& table = *subject.context.rows;
-  SOM_ASSIGN_OR_RETURN(const Samples samples, ToSamples(subject.map.features, table));
+  SOM_ASSIGN_OR_RETURN(const Samples samples, BesidePrototypes(subject.map, table));
   Drawn drawn;
   const int64_t count = std::min(kMostPoints, table.rows());
   for (int64_t i = 0; i < count; ++i) {
@@ -51,8 +62,7 @@ absl::StatusOr<Drawn> DrawnRows(const Subject& subject) {
   for (int64_t i = 0; i < drawn.values.rows(); ++i) {
     const int64_t row = drawn.rows[i];
     std::ranges::transform(
-        samples.rows.row(row), subject.map.codebook.row(subject.matches(row, 0).unit),
-        &drawn.values(i, 0),
+        samples.rows.row(row), prototypes.row(subject.matches(row, 0).unit), &drawn.values(i, 0),
         [](float value, float winner) { return std::isnan(value) ? winner : value; });
   }
   return drawn;
@@ -124,17 +134,19 @@ absl::StatusOr<Cloud> Cloud::Of(const Subject& subject, const std::vector<std::s
   for (int64_t i = 0; columns.empty() && i < std::min<int64_t>(2, map.codebook.cols()); ++i) {
     directions.push_back({map.codebook.cols() > 2, i});
   }
+  const Matrix scaled = HoldsDirections(map) ? DirectionsOfUnits(map) : Matrix();
+  const Matrix& prototypes = HoldsDirections(map) ? scaled : map.codebook;
   Drawn drawn;
   if (with_rows) {
-    SOM_ASSIGN_OR_RETURN(drawn, DrawnRows(subject));
+    SOM_ASSIGN_OR_RETURN(drawn, DrawnRows(subject, prototypes));
   }
   int count = 0;
   for (const Direction& each : directions)
     count = std::max<int>(count, each.principal ? each.index + 1 : 0);
   Components components;
   if (count > 0) {
-    SOM_ASSIGN_OR_RETURN(
-        components, Components::Of(drawn.rows.size() > 2 ? drawn.values : map.codebook, count));
+    SOM_ASSIGN_OR_RETURN(components,
+                         Components::Of(drawn.rows.size() > 2 ? drawn.values : prototypes, count));
   }
 
   Cloud cloud;
@@ -148,14 +160,13 @@ absl::StatusOr<Cloud> Cloud::Of(const Subject& subject, const std::vector<std::s
     return at;
   };
   for (const Direction& each : directions) {
-    cloud.axes.push_back(each.principal
-                             ? Axis{components.Name(each.index)}
-                             : Axis{FeatureName(map, each.index),
-                                    {.normalization = map.features.normalizations[each.index]}});
+    cloud.axes.push_back(each.principal ? Axis{components.Name(each.index)}
+                                        : Axis{ValueName(map, each.index),
+                                               {.normalization = ShownThrough(map, each.index)}});
   }
   if (directions.size() == 1) cloud.axes.push_back({"unit", {.whole = true}});
   for (int32_t unit = 0; unit < subject.units(); ++unit) {
-    cloud.prototypes.push_back(place(map.codebook.row(unit), unit));
+    cloud.prototypes.push_back(place(prototypes.row(unit), unit));
   }
   for (int64_t i = 0; i < drawn.values.rows(); ++i) {
     cloud.points.push_back(place(drawn.values.row(i), subject.matches(drawn.rows[i], 0).unit));

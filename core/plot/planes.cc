@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "core/analysis/shown_values.h"
 
 namespace som::plot {
 namespace {
@@ -18,6 +19,10 @@ std::vector<Column> ColumnsOf(const Map& map) {
 std::string FeatureName(const Map& map, int64_t feature) {
   return map.features.names.empty() ? absl::StrCat("column ", feature + 1)
                                     : map.features.names[feature];
+}
+
+std::string ValueName(const Map& map, int64_t feature) {
+  return FeatureName(map, feature) + (HoldsDirections(map) ? " (direction)" : "");
 }
 
 absl::StatusOr<int64_t> FindFeature(const Map& map, const std::string& name) {
@@ -42,7 +47,7 @@ std::vector<std::string> WithoutPatterns(const Map& map, std::span<const std::st
 }
 
 Scale FeatureScale(const Map& map, int64_t feature) {
-  Scale scale{.normalization = map.features.normalizations[feature]};
+  Scale scale{.normalization = ShownThrough(map, feature)};
   for (int32_t unit = 0; unit < map.grid.units(); ++unit)
     scale.Include(map.codebook(unit, feature));
   return scale;

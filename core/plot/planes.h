@@ -13,6 +13,8 @@
 namespace som::plot {
 
 std::string FeatureName(const Map& map, int64_t feature);
+// The same beside its values, where it must say if they are not in original units.
+std::string ValueName(const Map& map, int64_t feature);
 absl::StatusOr<int64_t> FindFeature(const Map& map, const std::string& name);
 // What FindFeature finds it by.
 std::string FeatureKey(const Map& map, int64_t feature);

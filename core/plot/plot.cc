@@ -68,6 +68,14 @@ bool ShowsRows(const Show& show) {
   return show.kind == Kind::kMesh || show.Has(Overlay::kTrajectory);
 }
 
+// Whether it has a legend of its own, which a reader would also apply to coloured clusters.
+bool ColorsCategories(const Subject& subject, const Show& show) {
+  if (show.kind == Kind::kProfiles) return true;
+  if (show.kind == Kind::kMesh) return subject.context.class_column.has_value();
+  return !subject.classes.empty() && (show.kind == Kind::kLabels ||
+                                      show.kind == Kind::kFrequencies || show.Has(Overlay::kHits));
+}
+
 absl::Status CheckOptions(const PlotOptions& options, const std::vector<Show>& shows) {
   if (options.width && (*options.width < kLeastWidth || *options.width > kMaxSide)) {
     return Invalid("--width must be from %d to %d, not %d", kLeastWidth, kMaxSide, *options.width);
@@ -201,6 +209,8 @@ absl::Status Plot(const Projector& projector, const Context& context, const Plot
   if (overview) shows = Overview(subjects[0], text);
   std::vector<Panel> panels;
   for (size_t i = 0; i < subjects.size(); ++i) {
+    const auto has_legend = [&](const Show& show) { return ColorsCategories(subjects[i], show); };
+    if (std::ranges::any_of(shows, has_legend)) subjects[i].cluster_palette = Palette::kGrey;
     for (const Show& show : shows) {
       SOM_ASSIGN_OR_RETURN(std::vector<Panel> more, PanelsOf(subjects[i], show, options));
       for (Panel& panel : more) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "core/analysis/shown_values.h"
 #include "core/plot/overlays.h"
 #include "core/plot/planes.h"
 
@@ -91,7 +92,10 @@ std::string DrawProfiles(const Stage& stage, std::span<const int64_t> features) 
   }
   return absl::StrCat(
       bars ? "A scale for each bar"
-           : absl::StrCat(Counted(features.size(), "column"), raw ? ", " : ", normalised, ",
+           : absl::StrCat(Counted(features.size(), "column"),
+                          HoldsDirections(map) ? ", direction, "
+                          : raw                ? ", "
+                                               : ", normalised, ",
                           "from ", shared.Spell(shared.least), " to ", shared.Spell(shared.most)),
       stride > 1
           ? absl::StrCat("; ", Grouped(profiles.size()), " of ", Counted(map.grid.units(), "unit"))
@@ -99,7 +103,7 @@ std::string DrawProfiles(const Stage& stage, std::span<const int64_t> features) 
 }
 
 Key ProfileKey(const Subject& subject, std::span<const int64_t> features) {
-  Key key{.title = "Bars"};
+  Key key{.title = HoldsDirections(subject.map) ? "Bars (direction)" : "Bars"};
   if (features.size() > kMostBars) return key;
   for (size_t i = 0; i < features.size(); ++i) {
     const Scale scale = FeatureScale(subject.map, features[i]);

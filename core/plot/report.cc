@@ -67,7 +67,7 @@ json Plane(const Map& map, int64_t feature) {
   const Scale scale = FeatureScale(map, feature);
   std::vector<double> values(map.grid.units());
   for (size_t unit = 0; unit < values.size(); ++unit) values[unit] = map.codebook(unit, feature);
-  json layer = RampLayer(FeatureName(map, feature), scale, values);
+  json layer = RampLayer(ValueName(map, feature), scale, values);
   // More digits where the differences are small beside the values.
   const double least = Denormalize(scale.normalization, scale.least);
   const double range = Denormalize(scale.normalization, scale.most) - least;

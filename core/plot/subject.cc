@@ -45,7 +45,7 @@ absl::StatusOr<Subject> Subject::Of(const Projector& projector, const Context& c
     return Invalid("the map has %d units, and a picture can show %d", map.grid.units(),
                    kMaxDrawnUnits);
   }
-  Subject subject{map, context, palette, Tiling(map)};
+  Subject subject{map, context, palette, palette, Tiling(map)};
   subject.hits = context.training_hits;
   subject.labels = map.labels;
   const bool counts_rows = context.rows && !context.rows_are_training;

@@ -20,6 +20,7 @@ struct Subject {
   const Map& map;
   const Context& context;
   Palette palette;
+  Palette cluster_palette;
   Tiling tiling;
   Matches matches;            // Of the context's rows, if they were placed.
   std::vector<int64_t> hits;  // One a unit, or empty if they are not known.

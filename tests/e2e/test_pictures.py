@@ -136,6 +136,31 @@ def test_a_mesh_has_its_rows_at_their_values(som):
     assert b_across - a_across > image.shape[1] / 2
 
 
+def test_a_cosine_mesh_and_its_rows_are_directions(som):
+    angles, lengths = np.random.default_rng(0).uniform((0, 500), (1.5, 900), (200, 2)).T
+    rows = lengths[:, None] * np.c_[np.cos(angles), np.sin(angles)]
+    som("train", som.write("rows.npy", rows), "--metric", "cosine", "--normalize", "var")
+    for kind in ("mesh", "components"):
+        words = text(som, "rows", "--title", "", *shows(kind))
+        assert words.count("(direction)") == 2
+        assert max(numbers(re.sub(r"column\s\d|\d+ (rows|units)", "", words))) <= 1
+
+
+def test_clusters_leave_the_colours_to_the_classes(som):
+    som("train", IRIS)
+    som("cluster", "iris", "--k", 3)
+    pale_orange = (240, 197, 102)
+    assert len(where(pixels(som, "iris", *shows("clusters")), pale_orange)) > 1000
+    assert len(where(pixels(som, "iris", *shows("clusters", "labels")), pale_orange)) < 100
+
+
+def test_many_tiny_cells_are_an_image_until_they_are_widened(som):
+    imported(som, range(4900), "--size", "70x70")
+    for width, is_image in ((200, True), (2000, False)):
+        som("plot", "m", *shows("components"), "--width", width, "-o", "picture.svg")
+        assert ("<image" in (som.folder / "picture.svg").read_text()) == is_image
+
+
 def test_the_overview_names_everything_in_original_units(som, iris):
     som("train", IRIS)
     words = text(som, "iris")

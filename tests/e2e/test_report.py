@@ -8,6 +8,7 @@ import pytest
 from programs import IRIS, PATIENCE
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
@@ -119,6 +120,19 @@ def test_hovering_clicking_and_searching_with_markup_in_the_names(page, nine):
     page.driver.find_elements(By.CSS_SELECTOR, "#layers button")[-1].click()
     assert MARKUP in page.part("legend").text
     assert page.driver.find_elements(By.CSS_SELECTOR, "img, b") == []
+
+
+def test_scrolling_zooms_and_dragging_moves_without_choosing(page, nine):
+    page.open(*nine)
+    page.point(0, 0).scroll_from_origin(ScrollOrigin(page.part("marks"), 0, 0), 0, -400).perform()
+    wait = WebDriverWait(page.driver, PATIENCE, poll_frequency=0.02)
+    wait.until(lambda driver: driver.execute_script("return board.pitch > board.leastPitch"))
+    page.point(0, 0).click_and_hold().move_by_offset(160, 0).release().perform()
+    assert len(page.rows()) == 18
+    page.point(0, 0).perform()
+    assert "Unit 1" in page.part("tooltip").text
+    page.point(0, 0).double_click().move_by_offset(1, 0).perform()
+    assert "Unit 4" in page.part("tooltip").text
 
 
 def test_a_layer_colours_the_cells(page, nine):
