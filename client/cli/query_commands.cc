@@ -20,12 +20,12 @@ std::string DescribeWithDrift(const v1::Quality& quality) {
   if (!quality.has_drift()) return DescribeQuality(quality);
   const v1::Drift& drift = quality.drift();
   return DescribeQuality(quality) + "\nAgainst the training rows:\n" +
-         Aligned(
-             {{"median distance",
-               absl::StrFormat("%.4g (training: %.4g)", drift.median(), drift.training_median())},
-              {"anomalies", absl::StrFormat("%.3g%% of rows (ordinary rows: %.3g%%)",
-                                            100 * drift.anomalous(), 100 * (1 - drift.quantile()))},
-              {"shift", absl::StrFormat("%.3f (0: alike, 1: no overlap)", drift.shift())}});
+         Aligned({{"median distance", absl::StrFormat("%.4g (training: %.4g)", drift.median(),
+                                                      drift.training_median())},
+                  {"anomalies",
+                   absl::StrFormat("%.3g%% of rows (training: %.3g%%, and its own outliers on top)",
+                                   100 * drift.anomalous(), 100 * (1 - drift.quantile()))},
+                  {"shift", absl::StrFormat("%.3f (0: alike, 1: no overlap)", drift.shift())}});
 }
 
 void DeclareQuality(const Command& command) {
