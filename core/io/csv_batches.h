@@ -19,6 +19,7 @@ class CsvBatches {
 
   const CsvDialect& dialect() const { return layout_.dialect; }
   const CsvHeader& header() const { return layout_.header; }
+  bool RepeatsHeader(std::string_view row) const { return layout_.RepeatsHeader(row); }
   // All of them, in the order of the fields.
   const std::vector<Column>& columns() const { return columns_; }
   // Where in `top` the first row starts.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -18,8 +19,14 @@ struct CsvFile {
   std::vector<std::string_view> rows;
   int64_t header_line = 1;   // The one that sets the width of the rows.
   int64_t lines_before = 0;  // Above `text`.
+  std::string header_record;  // Empty unless the header has words, which no row of numbers has.
 
   int64_t Line(std::string_view part) const { return lines_before + LineOf(text, part); }
+  // As in files that were joined, and in the log of a program that was started again.
+  bool RepeatsHeader(std::string_view row) const {
+    if (row.starts_with("\xEF\xBB\xBF")) row.remove_prefix(3);
+    return !row.empty() && row == header_record;
+  }
 };
 
 // Finds the layout and the rows of a whole file.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "core/base/parallel.h"
 #include "core/io/csv.h"
 #include "core/io/csv_batches.h"
@@ -23,7 +24,12 @@ absl::Status FindRows(CsvFile& file) {
   const auto ends_before_table = [&](std::string_view record) {
     return record.data() + record.size() < file.header.first_line.data();
   };
-  rows.erase(rows.begin(), std::ranges::find_if_not(rows, ends_before_table) + file.header.present);
+  const auto first = std::ranges::find_if_not(rows, ends_before_table);
+  if (file.header.present && std::ranges::any_of(*first, absl::ascii_isalpha)) {
+    file.header_record = *first;
+  }
+  rows.erase(rows.begin(), first + file.header.present);
+  std::erase_if(rows, [&](std::string_view row) { return file.RepeatsHeader(row); });
   while (!rows.empty() && IsBare(rows.back(), syntax)) rows.pop_back();
   std::erase_if(rows, [&](std::string_view row) { return IsShort(file, row) && IsBare(row, syntax); });
   if (rows.empty()) {

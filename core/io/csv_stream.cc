@@ -61,6 +61,7 @@ absl::StatusOr<std::vector<std::string_view>> CsvStream::WholeRecords(Syntax syn
 void CsvStream::DropBare(std::vector<std::string_view>& records) const {
   const Syntax syntax = reader_->dialect().syntax;
   const size_t width = reader_->header().names.size();
+  std::erase_if(records, [&](std::string_view row) { return reader_->RepeatsHeader(row); });
   while (!records.empty() && IsBare(records.back(), syntax)) records.pop_back();
   std::erase_if(
       records, [&](std::string_view row) { return row.size() + 1 < width && IsBare(row, syntax); });

@@ -111,6 +111,22 @@ def test_arrays_and_esom_files(som):
     assert ".jsonl" in som.error("project", "iris", IRIS, "-o", "out.xlsx")
 
 
+@pytest.mark.parametrize("rows", [1, 3, 300])
+def test_a_repeated_header_is_skipped(som, rows):
+    header, body = "id,x,y\n", "a,1,2\n" * rows
+    clean = som("project", "plane", som.write("clean.csv", header + body * 2))
+    with som.start("project", "plane", "-") as process:
+        process.stdin.write(header + body)
+        process.stdin.flush()
+        first = process.stdout.readline()
+        process.stdin.write(header + body + header)
+        process.stdin.close()
+        assert first + process.stdout.read() == clean
+        assert process.wait(PATIENCE) == 0
+    joined = som.write("joined.csv", header + body + "\ufeff" + header + body)
+    assert som.json("quality", "plane", joined) == som.json("quality", "plane", "clean.csv")
+
+
 def test_a_pipe_is_answered_row_by_row_and_an_error_ends_it(som):
     with som.start("project", "plane", "-") as process:
 
