@@ -16,6 +16,7 @@ WORKLOADS = (
 COMMANDS = {
     "Overview, PNG": ("plot", "overview.png"),
     "Overview, PDF": ("plot", "overview.pdf"),
+    "Overview, SVG": ("plot", "overview.svg"),
     "Mesh, PNG": ("plot", "mesh.png", "--show=mesh"),
     "Report": ("report", "report.html"),
 }
