@@ -15,6 +15,7 @@ namespace som::server {
 namespace {
 
 constexpr int kBadUsage = 2;
+constexpr const char* kAccessFile = "FILE";
 
 template <typename T>
 CLI::Option* AddNumber(CLI::App& app, const char* name, T& target, const char* kind, double least,
@@ -62,7 +63,7 @@ void DeclareAccess(CLI::App& app, AccessOptions& access) {
   const auto file = [&](const char* name, std::string& target, const char* help) {
     // An unset shell variable must not turn a protection off.
     const auto check = [](const std::string& path) { return path.empty() ? "it is empty" : ""; };
-    app.add_option(name, target, help)->type_name("FILE")->check(check);
+    app.add_option(name, target, help)->type_name(kAccessFile)->check(check);
   };
   file("--token-file", access.token_file,
        "One token a line, read-write unless `read-only` follows");
@@ -145,9 +146,15 @@ std::vector<std::string> FromEnvironment(const CLI::App& app) {
   for (const CLI::Option* option : app.get_options()) {
     if (option == app.get_help_ptr() || option == app.get_version_ptr()) continue;
     const std::string& name = option->get_lnames().at(0);
-    const std::string variable = absl::AsciiStrToUpper(absl::StrReplaceAll(name, {{"-", "_"}}));
-    const char* value = std::getenv(("SOMD_" + variable).c_str());
-    if (value != nullptr && *value != '\0') arguments.push_back("--" + name + "=" + value);
+    const std::string variable =
+        "SOMD_" + absl::AsciiStrToUpper(absl::StrReplaceAll(name, {{"-", "_"}}));
+    const char* value = std::getenv(variable.c_str());
+    if (value == nullptr) continue;
+    if (*value != '\0') {
+      arguments.push_back("--" + name + "=" + value);
+    } else if (option->get_type_name().starts_with(kAccessFile)) {
+      throw CLI::ValidationError(variable, "it is empty; name a file, or unset it");
+    }
   }
   return arguments;
 }
@@ -157,9 +164,9 @@ std::vector<std::string> FromEnvironment(const CLI::App& app) {
 std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
   CLI::App app("The Self-Organizing Map server.", "somd");
   Declare(app, flags);
-  std::vector<std::string> arguments = FromEnvironment(app);
-  arguments.insert(arguments.end(), argv + 1, argv + argc);
   try {
+    std::vector<std::string> arguments = FromEnvironment(app);
+    arguments.insert(arguments.end(), argv + 1, argv + argc);
     app.parse(std::vector(arguments.rbegin(), arguments.rend()));
     if (!flags.probe && flags.server.data_dir.empty()) throw CLI::RequiredError("--data-dir");
   } catch (const CLI::ParseError& error) {

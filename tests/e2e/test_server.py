@@ -61,6 +61,14 @@ def test_the_environment_sets_what_flags_do_not(server):
         assert variable.lower().replace("_", "-") in done.stderr
 
 
+@pytest.mark.parametrize("name", ["TOKEN_FILE", "TLS_CERT", "TLS_KEY", "TLS_CLIENT_CA"])
+def test_an_empty_variable_turns_no_protection_off(folder, name):
+    flags = "--data-dir", folder / "data", "--listen", f"unix:{folder}/socket"
+    done = somd(*flags, SOMD_INSECURE="1", **{"SOMD_" + name: ""})
+    assert done.returncode == 2
+    assert f"SOMD_{name}: it is empty" in done.stderr
+
+
 def test_the_log_ties_a_job_to_its_request_and_stays_json(folder, server):
     server.on_port()
     channel = connect(server.address)
