@@ -8,7 +8,9 @@
 #include <cstddef>
 #include <cstdlib>
 #include <limits>
+#include <mutex>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_format.h"
 
@@ -24,15 +26,27 @@ std::atomic<int64_t> limit = std::numeric_limits<int64_t>::max();
 std::atomic<int64_t> held = 0;
 thread_local bool thread_is_limited = false;
 
+struct Spares {
+  std::mutex mutex;
+  std::vector<const SpareMemory*> all;
+};
+
+// Never destroyed, as threads may allocate while the process exits.
+Spares& TheSpares() {
+  static auto* const spares = new Spares;
+  return *spares;
+}
+
 int64_t CountedSize(void* block) {
   const size_t size = malloc_usable_size(block);
   return size >= kSmallestCounted ? static_cast<int64_t>(size) : 0;
 }
 
 void* Allocate(size_t size, size_t alignment) {
-  if (size >= kSmallestRefused && thread_is_limited) {
+  if (size >= kSmallestCounted) {
     const auto wanted = static_cast<int64_t>(std::min(size, kImpossible));
-    if (held + wanted > limit - MemoryReserve()) throw OverBudget(wanted, held);
+    const bool fits = SpareMemory::MakeRoom(wanted);
+    if (!fits && size >= kSmallestRefused && thread_is_limited) throw OverBudget(wanted, held);
   }
   void* block = nullptr;
   if (alignment <= alignof(std::max_align_t)) {
@@ -57,6 +71,28 @@ int64_t MemoryLimit() { return limit; }
 int64_t MemoryReserve() { return std::min(limit / 8, kLargestReserve); }
 int64_t MemoryForJobs() { return limit - 2 * MemoryReserve(); }
 int64_t MemoryHeld() { return held; }
+
+SpareMemory::SpareMemory(std::function<bool()> free_some) : free_some_(std::move(free_some)) {
+  const std::lock_guard lock(TheSpares().mutex);
+  TheSpares().all.push_back(this);
+}
+
+SpareMemory::~SpareMemory() {
+  const std::lock_guard lock(TheSpares().mutex);
+  std::erase(TheSpares().all, this);
+}
+
+bool SpareMemory::MakeRoom(int64_t bytes) {
+  const int64_t most_held = limit - MemoryReserve() - bytes;
+  if (held <= most_held) return true;
+  if (most_held < 0) return false;
+  const std::lock_guard lock(TheSpares().mutex);
+  for (const SpareMemory* spare : TheSpares().all) {
+    while (held > most_held && spare->free_some_()) {
+    }
+  }
+  return held <= most_held;
+}
 
 std::string OverBudget::Explain() const {
   return absl::StrFormat(

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <new>
 #include <string>
 
@@ -18,6 +19,23 @@ int64_t MemoryReserve();
 int64_t MemoryForJobs();
 // In the blocks that are counted.
 int64_t MemoryHeld();
+
+// Memory that is kept only to save time. While this lives, any thread that is short of room may
+// call `free_some`, which returns false if it has nothing left to free, and allocates no counted
+// block.
+class SpareMemory {
+ public:
+  explicit SpareMemory(std::function<bool()> free_some);
+  SpareMemory(const SpareMemory&) = delete;
+  ~SpareMemory();
+
+  // Frees spare memory until `bytes` more fit the budget, and says whether they do. Allocating a
+  // counted block does so by itself.
+  static bool MakeRoom(int64_t bytes);
+
+ private:
+  std::function<bool()> free_some_;
+};
 
 class OverBudget : public std::bad_alloc {
  public:

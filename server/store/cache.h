@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <iterator>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -8,10 +9,12 @@
 #include <utility>
 
 #include "core/base/status.h"
+#include "server/memory.h"
 
 namespace som::server {
 
-// The few values that were used last. Safe to use from many threads.
+// The few values that were used last, for as long as nothing else needs their memory. Safe to use
+// from many threads.
 template <typename T>
 class Cache {
  public:
@@ -48,9 +51,20 @@ class Cache {
     return found->second;
   }
 
+  bool DropOldestIdle() {
+    const std::lock_guard lock(mutex_);
+    const auto idle = std::find_if(entries_.rbegin(), entries_.rend(), [](const Entry& entry) {
+      return entry.second.use_count() == 1;
+    });
+    if (idle == entries_.rend()) return false;
+    entries_.erase(std::next(idle).base());
+    return true;
+  }
+
   size_t capacity_;
   std::mutex mutex_;
   std::list<Entry> entries_;  // Most recent first.
+  SpareMemory spare_{[this] { return DropOldestIdle(); }};
 };
 
 }  // namespace som::server

@@ -85,3 +85,15 @@ def test_a_call_past_the_memory_budget_is_refused_and_gives_its_memory_back(som,
         message = som.error("dataset", "add", "big", big)
         assert "of the 14 MiB that the server's --memory-limit" in message
         som("dataset", "add", f"small{attempt}", small)
+
+
+def test_maps_that_were_used_give_way_to_other_calls(som, serve):
+    random = np.random.default_rng(0)
+    som.write("codebook.npy", random.random((2500, 300), np.float32))
+    som.write("rows.npy", random.random((10, 300), np.float32))
+    names = [f"map{number}" for number in range(10)]
+    for name in names:
+        som("map", "import", name, "codebook.npy", "--size", "50x50")
+    serve("--memory-limit", "48MiB")
+    assert len({som("project", name, "rows.npy") for name in names * 2}) == 1
+    som("dataset", "add", "rows", som.write("rows.csv", (",".join("1" * 20) + "\n") * 60_000))
