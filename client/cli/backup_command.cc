@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include "client/cli/output.h"
 
 namespace som::cli {
@@ -10,6 +12,7 @@ void AddBackupCommand(const Command& som) {
                     "mkdir -m 700 restored && tar -xf somd.tar -C restored && "
                     "somd --data-dir restored"});
   command.Run([&path](const Session& session) {
+    umask(S_IRWXG | S_IRWXO);  // The file holds everyone's rows.
     return Export(session, path, [&](client::Receiver<v1::FileChunk> receive) {
       return session.client.CreateBackup(receive);
     });

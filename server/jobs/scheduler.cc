@@ -8,6 +8,7 @@
 #include "server/jobs/job_run.h"
 #include "server/jobs/transitions.h"
 #include "server/log.h"
+#include "server/memory.h"
 
 // What callers ask of the scheduler. scheduler_runs.cc starts the jobs and sees them end.
 namespace som::server {
@@ -75,6 +76,7 @@ absl::StatusOr<v1::Job> Scheduler::Submit(const Submission& submission) {
     };
     SOM_ASSIGN_OR_RETURN(id, RecordJob(store_, submission, std::move(record)));
   }
+  const MemoryRule rule(/*limited=*/false);  // What is recorded must reach the queue.
   SOM_ASSIGN_OR_RETURN(record, store_.jobs.Get(id));
   if (!HasEnded(record.job) && !RunOf(id) && !queue_.IsWaiting(id) && !unrecorded_.contains(id)) {
     LogInfo("job queued", {{"job", id}, {"map", record.job.spec().map()}});
@@ -90,6 +92,7 @@ absl::StatusOr<v1::Job> Scheduler::Cancel(int64_t id) {
   SOM_ASSIGN_OR_RETURN(v1::Job job, View(id));
   if (job.state() == v1::JOB_STATE_CANCELLED) return job;
   if (HasEnded(job) && !unrecorded_.contains(id)) return WrongState(job, "cancelled");
+  const MemoryRule rule(/*limited=*/false);
   SOM_RETURN_IF_ERROR(RecordStop(store_, job, absl::CancelledError()));
   unrecorded_.erase(id);
   queue_.Withdraw(id);
@@ -111,6 +114,7 @@ absl::StatusOr<v1::Job> Scheduler::Resume(int64_t id) {
   if (!HasEnded(job)) return job;
   SOM_RETURN_IF_ERROR(queue_.CheckFits(job.cost().memory_bytes()));
   SOM_RETURN_IF_ERROR(CheckRoomLocked());
+  const MemoryRule rule(/*limited=*/false);
   SOM_RETURN_IF_ERROR(RecordResumption(store_, id));
   unrecorded_.erase(id);
   SOM_ASSIGN_OR_RETURN(const JobRecord record, store_.jobs.Get(id));

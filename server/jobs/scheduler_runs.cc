@@ -11,6 +11,7 @@
 #include "server/jobs/training.h"
 #include "server/jobs/transitions.h"
 #include "server/log.h"
+#include "server/memory.h"
 
 namespace som::server {
 namespace {
@@ -79,6 +80,7 @@ void Scheduler::Work(JobRun& run) {
                             {"dataset", job.dataset()},
                             {"epochs_done", job.progress().epochs_done()}});
     SOM_RETURN_IF_ERROR(run.Begin());
+    SpareMemory::MakeRoom(job.cost().memory_bytes());
     absl::StatusOr<StagedRevision> result;
     RunInBackground(options_.threads, [&] { result = RunJob(store_, run); });
     return result;
@@ -116,7 +118,7 @@ void Scheduler::Ended(int64_t id, v1::JobState state) {
   if (state == v1::JOB_STATE_SUCCEEDED) ++past_.succeeded;
   if (state == v1::JOB_STATE_FAILED) ++past_.failed;
   if (state == v1::JOB_STATE_CANCELLED) ++past_.cancelled;
-  store_.jobs.Prune(options_.kept_jobs).IgnoreError();  // The next job's end tries again.
+  ForgetOldJobs(store_, options_.kept_jobs).IgnoreError();  // The next job's end tries again.
   changed_.notify_all();
 }
 

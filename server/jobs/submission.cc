@@ -8,6 +8,7 @@
 #include "server/convert/summaries.h"
 #include "server/jobs/training.h"
 #include "server/jobs/trials.h"
+#include "server/log.h"
 #include "server/store/names.h"
 
 namespace som::server {
@@ -55,6 +56,20 @@ absl::StatusOr<Uploads> StageUploads(Store& store, const Submission& submission,
                                            .neighborhood = codebook->neighborhood});
   }
   return uploads;
+}
+
+// If these rows are stored already but cannot be read, the fresh copy takes their place.
+absl::Status MendDataset(Store& store, const StagedDataset& fresh) {
+  const std::string& name = fresh.summary.name();
+  const absl::StatusOr<StoredDataset> stored = store.datasets.Get(name);
+  if (!stored.ok() || stored->summary.digest() != fresh.summary.digest()) return absl::OkStatus();
+  // A dataset that is open outlives its file.
+  if (store.folder->blobs().Open(stored->blob).ok() && store.datasets.Open(name).ok()) {
+    return absl::OkStatus();
+  }
+  SOM_RETURN_IF_ERROR(store.folder->RestoreBlob(stored->blob, fresh.blob->name()));
+  LogInfo("an unreadable dataset was restored from an upload", {{"dataset", name}});
+  return absl::OkStatus();
 }
 
 // Within a transaction, so that what the job refers to cannot be deleted meanwhile.
@@ -105,6 +120,7 @@ absl::StatusOr<JobRecord> PlanJob(Store& store, const Submission& submission, in
 
 absl::StatusOr<int64_t> RecordJob(Store& store, const Submission& submission, JobRecord record) {
   SOM_ASSIGN_OR_RETURN(const Uploads uploads, StageUploads(store, submission, record));
+  if (uploads.dataset) SOM_RETURN_IF_ERROR(MendDataset(store, *uploads.dataset));
   std::optional<int64_t> earlier;
   SOM_RETURN_IF_ERROR(store.folder->catalog().Transact([&]() -> absl::Status {
     SOM_ASSIGN_OR_RETURN(earlier, store.jobs.MadeBy(submission.request_id));

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "server/convert/summaries.h"
@@ -12,14 +13,26 @@ namespace {
 
 constexpr size_t kLongestError = 2000;
 
+void ReleaseBlobs(Store& store, const JobRecord& record, bool with_rows) {
+  store.folder->Release(record.start_blob);
+  store.folder->Release(record.checkpoint_blob);
+  if (with_rows) store.datasets.Release(record.dataset_blob);
+}
+
+// Whether `cause` lies in the job's rows, and not in the server or in what the job starts from.
+bool AreRowsAtFault(Store& store, const v1::Job& job, const absl::Status& cause) {
+  if (absl::IsDataLoss(cause)) return absl::IsDataLoss(store.datasets.Open(job.dataset()).status());
+  return absl::IsInvalidArgument(cause);
+}
+
 // Ends the stored job with `finish`, and frees what it no longer needs. Rows that came with it go
-// too if they are `unusable`, or were for it alone.
+// too if they are `unusable`. Rows for it alone outlast only a failure, so that it can be resumed.
 absl::Status RecordEnd(Store& store, const v1::Job& shown, bool unusable,
                        absl::FunctionRef<absl::Status(JobRecord&)> finish) {
   JobRecord before;
   bool drops_rows = false;
   SOM_RETURN_IF_ERROR(store.folder->TransactOnReserve([&]() -> absl::Status {
-    SOM_RETURN_IF_ERROR(store.jobs.Edit(shown.id(), [&](JobRecord& record) {
+    SOM_RETURN_IF_ERROR(store.jobs.Edit(shown.id(), [&](JobRecord& record) -> absl::Status {
       before = record;
       if (shown.has_start_time()) *record.job.mutable_start_time() = shown.start_time();
       if (shown.has_progress()) {
@@ -27,14 +40,14 @@ absl::Status RecordEnd(Store& store, const v1::Job& shown, bool unusable,
         record.job.mutable_progress()->clear_seconds_left();
       }
       *record.job.mutable_end_time() = Now();
-      return finish(record);
+      SOM_RETURN_IF_ERROR(finish(record));
+      const bool failed = record.job.state() == v1::JOB_STATE_FAILED;
+      drops_rows = record.uploaded && (failed ? unusable : record.job.spec().discard_rows());
+      return absl::OkStatus();
     }));
-    drops_rows = before.uploaded && (unusable || before.job.spec().discard_rows());
     return drops_rows ? store.jobs.DropUpload(before) : absl::OkStatus();
   }));
-  store.folder->Release(before.start_blob);
-  store.folder->Release(before.checkpoint_blob);
-  if (drops_rows) store.datasets.Release(before.dataset_blob);
+  ReleaseBlobs(store, before, drops_rows);
   return absl::OkStatus();
 }
 
@@ -80,8 +93,7 @@ void MarkStopped(const absl::Status& cause, v1::Job& job) {
 }
 
 absl::Status RecordStop(Store& store, const v1::Job& job, const absl::Status& cause) {
-  const bool unusable = absl::IsInvalidArgument(cause) || absl::IsDataLoss(cause);
-  return RecordEnd(store, job, unusable, [&](JobRecord& record) {
+  return RecordEnd(store, job, AreRowsAtFault(store, job, cause), [&](JobRecord& record) {
     MarkStopped(cause, record.job);
     return absl::OkStatus();
   });
@@ -103,6 +115,22 @@ absl::Status RecordResumption(Store& store, int64_t id) {
         absl::StrFormat("job %d cannot go on, as its dataset \"%s\" has been removed; train anew",
                         id, job.dataset()));
   });
+}
+
+absl::Status ForgetOldJobs(Store& store, int64_t kept) {
+  std::vector<JobRecord> forgotten;
+  const auto owns_rows = [](const JobRecord& record) {
+    return record.uploaded && record.job.spec().discard_rows();
+  };
+  SOM_RETURN_IF_ERROR(store.folder->catalog().Transact([&]() -> absl::Status {
+    SOM_ASSIGN_OR_RETURN(forgotten, store.jobs.Prune(kept));
+    for (const JobRecord& record : forgotten) {
+      if (owns_rows(record)) SOM_RETURN_IF_ERROR(store.jobs.DropUpload(record));
+    }
+    return absl::OkStatus();
+  }));
+  for (const JobRecord& record : forgotten) ReleaseBlobs(store, record, owns_rows(record));
+  return absl::OkStatus();
 }
 
 }  // namespace som::server

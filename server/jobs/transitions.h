@@ -23,4 +23,8 @@ absl::Status RecordStop(Store& store, const v1::Job& job, const absl::Status& ca
 // Queues a cancelled or failed job again.
 absl::Status RecordResumption(Store& store, int64_t id);
 
+// Forgets the jobs that have ended, but for the `kept` that ended last, and frees what was kept for
+// them alone.
+absl::Status ForgetOldJobs(Store& store, int64_t kept);
+
 }  // namespace som::server

@@ -42,6 +42,21 @@ absl::Status WriteMember(const std::string& name, std::string_view content, Byte
   return sink(std::string(RoundUp(std::ssize(content), kTarBlock) - content.size(), '\0'));
 }
 
+// `owners` are blobs, each with the kind and the name of its resource.
+absl::Status CheckNoneIsLost(const Blobs& blobs, const std::vector<Database::Row>& owners) {
+  std::vector<const Database::Row*> lost;
+  for (const Database::Row& row : owners) {
+    if (absl::IsDataLoss(blobs.Open(row[0].bytes).status())) lost.push_back(&row);
+  }
+  if (lost.empty()) return absl::OkStatus();
+  const Database::Row& first = *lost[0];
+  return absl::DataLossError(absl::StrFormat(
+      "no backup was made, as the data folder has lost the blob of %2$s \"%3$s\"%4$s; put "
+      "blobs/%1$s back from an earlier backup, or run `som %2$s rm %3$s`",
+      first[0].bytes, first[1].bytes, first[2].bytes,
+      lost.size() > 1 ? absl::StrFormat(" and %d more", lost.size() - 1) : ""));
+}
+
 }  // namespace
 
 absl::Status WriteBackup(Folder& folder, ByteSink sink) {
@@ -49,17 +64,23 @@ absl::Status WriteBackup(Folder& folder, ByteSink sink) {
   Database& catalog = folder.catalog();
   Bytes snapshot;
   std::vector<Database::Row> blobs;
+  std::vector<Database::Row> owners;
   SOM_RETURN_IF_ERROR(catalog.Transact([&]() -> absl::Status {
     SOM_ASSIGN_OR_RETURN(snapshot, catalog.Snapshot());
     SOM_ASSIGN_OR_RETURN(blobs,
                          catalog.Query("SELECT DISTINCT blob FROM blobs_in_use WHERE blob != ''"));
+    SOM_ASSIGN_OR_RETURN(owners,
+                         catalog.Query("SELECT blob, 'dataset', name FROM datasets UNION ALL"
+                                       " SELECT blob, 'map', map || '@' || number FROM revisions"));
     return absl::OkStatus();
   }));
+  SOM_RETURN_IF_ERROR(CheckNoneIsLost(folder.blobs(), owners));
   for (const Database::Row& row : blobs) {
     const std::string& name = row[0].bytes;
     const absl::StatusOr<Bytes> blob = folder.blobs().Open(name);
     if (absl::IsDataLoss(blob.status())) {
-      LogError("the backup lacks a blob, as the data folder does", {{"blob", name}});
+      // A job cannot be removed, so its loss must not stand in the way of every backup.
+      LogError("the backup lacks a job's blob, as the data folder does", {{"blob", name}});
       continue;
     }
     SOM_RETURN_IF_ERROR(blob.status());

@@ -61,6 +61,10 @@ Database::~Database() {
   sqlite3_close(connection_);
 }
 
+void Database::KeepLogOnClose(bool keep) {
+  sqlite3_db_config(connection_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, int{keep}, nullptr);
+}
+
 absl::Status Database::Check(int result) const {
   if (result == SQLITE_OK || result == SQLITE_DONE) return absl::OkStatus();
   const std::string message = absl::StrFormat("the catalogue: %s", sqlite3_errmsg(connection_));

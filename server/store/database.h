@@ -35,6 +35,9 @@ class Database {
   static absl::StatusOr<std::unique_ptr<Database>> Open(const std::string& path);
   ~Database();
 
+  // Whether closing leaves the write-ahead log as it is, and does not move it into the database.
+  void KeepLogOnClose(bool keep);
+
   // Any number of statements, without arguments or results.
   absl::Status RunScript(const std::string& sql);
 

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <cerrno>
+#include <cstdio>
 #include <utility>
 
 namespace som::server {
@@ -10,6 +12,7 @@ namespace {
 
 constexpr int64_t kFormat = 1;
 constexpr int64_t kReserveBytes = 1 << 20;
+constexpr int64_t kReserveStep = 32 << 10;
 
 // A `summary` is the API's message for that resource. An absent request id or blob is ''.
 constexpr std::string_view kSchema = R"(
@@ -62,7 +65,26 @@ absl::Status MakeFolder(const std::filesystem::path& path) {
       absl::StrFormat("cannot make the folder %s: %s", path.string(), error.message()));
 }
 
-absl::Status Prepare(Database& catalog, const Blobs& blobs, const std::string& path) {
+int64_t SizeOrZero(const std::filesystem::path& path) {
+  std::error_code absent;
+  const auto size = static_cast<int64_t>(std::filesystem::file_size(path, absent));
+  return absent ? 0 : size;
+}
+
+// Blobs are swept out on the catalogue's word, so it must be whole.
+absl::Status CheckWhole(Database& catalog, const std::string& path) {
+  // SQLite would fill a last page that was cut short with zeros. With a log, the page may be there.
+  SOM_ASSIGN_OR_RETURN(const int64_t page, catalog.Number("PRAGMA page_size"));
+  if (SizeOrZero(path + "/catalog.db-wal") == 0 && SizeOrZero(path + "/catalog.db") % page != 0) {
+    return absl::DataLossError("catalog.db was cut short");
+  }
+  SOM_ASSIGN_OR_RETURN(const auto findings, catalog.Query("PRAGMA quick_check(1)"));
+  if (findings.at(0).at(0).bytes == "ok") return absl::OkStatus();
+  return absl::DataLossError("catalog.db is damaged");
+}
+
+// Gives the format, which is 0 for a new folder. Changes nothing.
+absl::StatusOr<int64_t> Inspect(Database& catalog, const Blobs& blobs, const std::string& path) {
   SOM_RETURN_IF_ERROR(catalog.RunScript("PRAGMA locking_mode = EXCLUSIVE"));
   SOM_ASSIGN_OR_RETURN(const int64_t format, catalog.Number("PRAGMA user_version"));
   if (format != 0 && format != kFormat) {
@@ -71,13 +93,27 @@ absl::Status Prepare(Database& catalog, const Blobs& blobs, const std::string& p
         format, kFormat));
   }
   if (format == 0 && !blobs.List().empty()) {
-    return absl::DataLossError(absl::StrFormat(
-        "the data folder %s has blobs but no catalogue; restore catalog.db or use another folder",
-        path));
+    return absl::DataLossError("it has blobs but no catalogue");
   }
+  SOM_RETURN_IF_ERROR(CheckWhole(catalog, path));
+  return format;
+}
+
+absl::Status Prepare(Database& catalog, const Blobs& blobs, const std::string& path) {
+  // A refusal leaves the log as it was: there, or not.
+  catalog.KeepLogOnClose(std::filesystem::exists(path + "/catalog.db-wal"));
+  const absl::StatusOr<int64_t> format = Inspect(catalog, blobs, path);
+  if (absl::IsDataLoss(format.status())) {
+    return absl::DataLossError(
+        absl::StrFormat("the data folder %s is not whole (%s); restore it from a whole backup, or "
+                        "use another folder",
+                        path, format.status().message()));
+  }
+  SOM_RETURN_IF_ERROR(format.status());
+  catalog.KeepLogOnClose(false);
   SOM_RETURN_IF_ERROR(catalog.RunScript(
       "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON"));
-  if (format == kFormat) return absl::OkStatus();
+  if (*format == kFormat) return absl::OkStatus();
   return catalog.Transact([&] {
     return catalog.RunScript(absl::StrFormat("%s PRAGMA user_version = %d", kSchema, kFormat));
   });
@@ -106,21 +142,43 @@ absl::StatusOr<std::unique_ptr<Folder>> Folder::Open(const std::filesystem::path
 }
 
 Folder::Folder(const std::filesystem::path& path, File lock, std::unique_ptr<Database> catalog)
-    : reserve_(path / "reserve"),
+    : blob_folder_(path / "blobs"),
+      reserve_(path / "reserve"),
       lock_(std::move(lock)),
-      blobs_(path / "blobs"),
+      blobs_(blob_folder_),
       catalog_(std::move(catalog)) {}
 
 absl::Status Folder::TransactOnReserve(absl::FunctionRef<absl::Status()> work) {
   absl::Status status = catalog_->Transact(work);
-  if (!absl::IsResourceExhausted(status) || unlink(reserve_.c_str()) != 0) return status;
-  return catalog_->Transact(work);
+  if (!absl::IsResourceExhausted(status)) return status;
+  {
+    const std::lock_guard lock(reserve_mutex_);
+    if (unlink(reserve_.c_str()) == 0) status = catalog_->Transact(work);
+  }
+  FillReserve();
+  return status;
 }
 
-// On a disk that is still full there is none, until a later try.
-void Folder::FillReserve() const {
-  absl::StatusOr<File> file = File::Open(reserve_, O_WRONLY | O_CREAT | O_EXCL);
-  if (file.ok() && !file->Allocate(kReserveBytes).ok()) unlink(reserve_.c_str());
+// Takes what a full disk has left, before whatever filled it does, and the rest at a later try.
+void Folder::FillReserve() {
+  const std::lock_guard lock(reserve_mutex_);
+  const int64_t has = SizeOrZero(reserve_);
+  if (has >= kReserveBytes) return;
+  absl::StatusOr<File> file = File::Open(reserve_, O_WRONLY | O_CREAT);
+  if (!file.ok()) return;
+  for (int64_t size = kReserveBytes; size > has; size -= kReserveStep) {
+    if (file->Allocate(size).ok()) return;
+  }
+}
+
+absl::Status Folder::RestoreBlob(const std::string& blob, const std::string& copy) {
+  SOM_ASSIGN_OR_RETURN(const Bytes bytes, blobs_.Open(copy));
+  SOM_ASSIGN_OR_RETURN(const std::unique_ptr<NewBlob> draft,
+                       blobs_.Write([&](ByteSink sink) { return sink(bytes.view); }));
+  if (std::rename((blob_folder_ / draft->name()).c_str(), (blob_folder_ / blob).c_str()) != 0) {
+    return absl::ErrnoToStatus(errno, "cannot restore " + blob);
+  }
+  return SyncFolder(blob_folder_);
 }
 
 void Folder::Release(const std::string& blob) {

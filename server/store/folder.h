@@ -30,18 +30,23 @@ class Folder {
   // If this dataset is gone, drops the checkpoints of its jobs, which can no longer go on.
   void ReleaseCheckpointsWithout(const std::string& dataset_blob);
 
+  // Writes a lost or damaged blob anew from `copy`, which has the bytes that it should have.
+  absl::Status RestoreBlob(const std::string& blob, const std::string& copy);
+
   // Puts off the deletion of blobs for as long as the result lives.
   std::shared_ptr<void> HoldBlobs();
 
  private:
   Folder(const std::filesystem::path& path, File lock, std::unique_ptr<Database> catalog);
-  void FillReserve() const;
+  void FillReserve();
 
+  std::filesystem::path blob_folder_;
   std::filesystem::path reserve_;
   File lock_;
   Blobs blobs_;
   std::unique_ptr<Database> catalog_;
 
+  std::mutex reserve_mutex_;
   std::mutex mutex_;
   int holds_ = 0;
   std::vector<std::string> held_back_;

@@ -90,22 +90,28 @@ absl::StatusOr<std::vector<int64_t>> JobRecords::Unfinished() {
 absl::Status JobRecords::DropUpload(const JobRecord& record) {
   return catalog_.Run(
       "DELETE FROM datasets WHERE blob = ?1"
-      " AND NOT EXISTS (SELECT 1 FROM jobs WHERE dataset_blob = ?1 AND state != 'failed' AND id != "
-      "?2)",
+      " AND NOT EXISTS (SELECT 1 FROM jobs WHERE dataset_blob = ?1 AND id != ?2)",
       {record.dataset_blob, record.job.id()});
 }
 
-absl::Status JobRecords::Prune(int64_t kept) {
+absl::StatusOr<std::vector<JobRecord>> JobRecords::Prune(int64_t kept) {
   SOM_ASSIGN_OR_RETURN(
       const auto rows,
       catalog_.Query("DELETE FROM jobs WHERE id IN"
                      " (SELECT id FROM jobs WHERE ended > 0 ORDER BY ended DESC LIMIT -1 OFFSET ?)"
-                     " RETURNING start_blob, checkpoint_blob",
+                     " RETURNING summary, dataset_blob, uploaded, start_blob, checkpoint_blob",
                      {kept}));
+  std::vector<JobRecord> records;
+  records.reserve(rows.size());
   for (const Database::Row& row : rows) {
-    for (const Database::Value& blob : row) folder_.Release(blob.bytes);
+    // A damaged record goes like any other.
+    records.push_back({.job = Parse<v1::Job>(row[0]).value_or(v1::Job()),
+                       .dataset_blob = row[1].bytes,
+                       .uploaded = row[2].number != 0,
+                       .start_blob = row[3].bytes,
+                       .checkpoint_blob = row[4].bytes});
   }
-  return absl::OkStatus();
+  return records;
 }
 
 }  // namespace som::server

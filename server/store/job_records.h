@@ -30,7 +30,7 @@ inline bool HasEnded(const v1::Job& job) {
 // Safe to use from many threads.
 class JobRecords {
  public:
-  explicit JobRecords(Folder& folder) : folder_(folder), catalog_(folder.catalog()) {}
+  explicit JobRecords(Folder& folder) : catalog_(folder.catalog()) {}
 
   // Gives the job its id.
   absl::Status Insert(JobRecord& record, const std::string& request_id);
@@ -43,15 +43,15 @@ class JobRecords {
   // Oldest first.
   absl::StatusOr<std::vector<int64_t>> Unfinished();
 
-  // Takes the job's dataset out of the catalogue unless another job that has not failed used it.
+  // Takes the job's dataset out of the catalogue unless another job used it.
   absl::Status DropUpload(const JobRecord& record);
-  // Deletes the jobs that have ended, but for the `kept` that ended last.
-  absl::Status Prune(int64_t kept);
+  // Deletes the jobs that have ended, but for the `kept` that ended last. Gives their jobs and
+  // blobs, for the caller to release.
+  absl::StatusOr<std::vector<JobRecord>> Prune(int64_t kept);
 
  private:
   absl::Status Update(const JobRecord& record);
 
-  Folder& folder_;
   Database& catalog_;
 };
 

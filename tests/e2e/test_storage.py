@@ -22,6 +22,10 @@ def everything(som):
     return som("project", "iris@prod", IRIS), som("dataset", "ls"), som("map", "ls")
 
 
+def files_of(server):
+    return {path: path.read_bytes() for path in server.data.rglob("*") if path.is_file()}
+
+
 def replace_folder(server, archive):
     server.kill()
     shutil.rmtree(server.data)
@@ -59,6 +63,62 @@ def test_a_backup_that_was_cut_short_is_refused(som, server):
     archive.write_bytes(content[: content.index(b"catalog.db")])
     replace_folder(server, archive)
     assert "no catalogue" in refusal(server.address, server.data)
+
+
+@pytest.mark.parametrize("missing", [1, 512, 3000, 4096, 20_000])
+def test_a_catalogue_that_was_cut_short_is_refused_before_the_sweep(som, server, missing):
+    som("train", IRIS)
+    som("backup", "-o", "somd.tar")
+    replace_folder(server, som.folder / "somd.tar")
+    catalog = server.data / "catalog.db"
+    catalog.write_bytes(catalog.read_bytes()[:-missing])
+    before = files_of(server)
+    assert "is not whole" in refusal(server.address, server.data)
+    assert files_of(server) == before
+
+
+def test_a_backup_is_for_its_owner_alone(som):
+    assert som.attempt("backup", "-o", "somd.tar", umask=0o022).returncode == 0
+    assert (som.folder / "somd.tar").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_lost_blob_fails_a_backup_and_leaves_the_earlier_one(som, server):
+    som("dataset", "add", "iris", IRIS)
+    som("backup", "-o", "somd.tar")
+    earlier = (som.folder / "somd.tar").read_bytes()
+    server.blobs()[0].unlink()
+    assert "`som dataset rm iris`" in som.error("backup", "-o", "somd.tar")
+    assert (som.folder / "somd.tar").read_bytes() == earlier
+    som("dataset", "rm", "iris")
+    som("backup", "-o", "somd.tar")
+
+
+@pytest.mark.parametrize("harm", [Path.unlink, lambda blob: blob.write_text("damaged")])
+def test_training_on_the_same_file_restores_its_dataset(som, server, harm):
+    som("train", IRIS)
+    som("map", "rm", "iris")
+    [blob] = server.blobs()
+    content = blob.read_bytes()
+    server.kill()
+    harm(blob)
+    server.start()
+    som("train", IRIS)
+    assert blob.read_bytes() == content
+    assert len(server.blobs()) == 2
+
+
+def test_a_lost_start_does_not_cost_a_job_its_rows(som, server):
+    som("map", "import", "start", som.write("start.npy", np.eye(4)), "--size", "2x2")
+    [start] = server.blobs()
+    rows = som.write("rows.npy", np.random.default_rng(0).random((20_000, 4)))
+    job = som.detach(rows, "--init-from", "start", *ENDLESS[2:])
+    server.kill()
+    start.rename(som.folder / "aside")
+    server.start()
+    assert "DATA_LOSS" in som.error("job", "watch", job)
+    (som.folder / "aside").rename(start)
+    som("job", "resume", job)
+    wait_until(lambda: "last_epoch" in som("job", "show", job, "--json"))
 
 
 def test_a_damaged_blob_fails_only_its_own_resource(som, server):
@@ -128,6 +188,16 @@ def test_a_full_disk_still_answers_cancels_and_deletes(som, small_disk):
     assert som.json("train", IRIS)["revision"] == 2
 
 
+def test_maps_are_deleted_on_a_disk_that_keeps_filling_up(som, small_disk):
+    for _ in range(5):
+        som("train", IRIS)
+    for revision in range(1, 6):
+        with pytest.raises(OSError, match="No space"):
+            (small_disk / f"filler{revision}").write_bytes(bytes(8 << 20))
+        som("map", "rm", f"iris@{revision}")
+    assert som.names("map") == []
+
+
 def test_a_client_that_dies_in_an_upload_leaves_nothing(som, server):
     upload = som.start("dataset", "add", "rows", "-")
     upload.stdin.write("1,2\n3,4\n" * 1_000_000)
@@ -144,18 +214,21 @@ def test_a_second_server_on_the_folder_is_refused(som, server, folder):
     som("status")
 
 
-def test_a_newer_folder_is_refused_untouched(som, server):
-    def files():
-        return {path: path.read_bytes() for path in server.data.rglob("*") if path.is_file()}
-
+@pytest.mark.parametrize("crashed", [False, True])
+def test_a_newer_folder_is_refused_untouched(som, server, crashed):
     som("train", IRIS)
     server.kill()
     with contextlib.closing(sqlite3.connect(server.data / "catalog.db")) as catalog:
         catalog.execute("PRAGMA user_version = 2")
+        with_log = {path: path.read_bytes() for path in server.data.glob("catalog.db*")}
+    if crashed:
+        for path, content in with_log.items():
+            path.write_bytes(content)
+    assert (server.data / "catalog.db-wal").exists() == crashed
     (server.data / "blobs/unknown.blob").write_text("for the newer format to explain")
-    before = files()
+    before = files_of(server)
     assert "format 2" in refusal(server.address, server.data)
-    assert files() == before
+    assert files_of(server) == before
 
 
 def test_a_folder_of_format_1_opens(som, server, iris):

@@ -166,6 +166,22 @@ TEST_F(SchedulerTest, RowsForOneJobAloneGoWhenItEnds) {
   EXPECT_EQ(CountBlobs(), 1);
 }
 
+TEST_F(SchedulerTest, RowsForOneJobAloneOutlastAFailureUntilTheJobIsForgotten) {
+  Submission endless = Endless();
+  endless.spec.set_discard_rows(true);
+  const int64_t id = Submit(endless);
+  Restart({.memory_limit = 1 << 20});
+  Restart();
+  ASSERT_TRUE(scheduler_->Resume(id).ok());
+  Restart({.memory_limit = 1 << 20});
+  const v1::Job failed = Await(id);
+  EXPECT_EQ(failed.state(), v1::JOB_STATE_FAILED);
+  EXPECT_TRUE(store_->datasets.Open(failed.dataset()).ok());
+  ASSERT_TRUE(ForgetOldJobs(*store_, 0).ok());
+  EXPECT_EQ(store_->datasets.Count().value(), 0);
+  EXPECT_EQ(CountBlobs(), 0);
+}
+
 TEST_F(SchedulerTest, ARepeatedRequestMakesNoSecondJob) {
   Submission submission = Quick();
   submission.request_id = "request";
