@@ -1,5 +1,8 @@
+import os
 import re
 import tarfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -7,7 +10,7 @@ import plain
 import pytest
 import somd
 from grpc import StatusCode
-from programs import IRIS, ROOT, Som
+from programs import IRIS, ROOT, Som, wait_until
 from somd import v1
 from somd.calls import Request
 
@@ -169,3 +172,32 @@ def test_labels_measures_and_rewrites(client, iris):
     assert set(pd.read_csv("marked.csv")["mark"]) == {"seen"}
     labelled.rewrite(iris.iloc[:, :4], "normalize", "z.npy")
     np.testing.assert_allclose(np.load("z.npy").std(axis=0, ddof=1), 1, rtol=1e-5)
+
+
+def test_a_pipe_is_stored_whole_or_not_at_all(client, server, stored):
+    def add(name, interrupt):
+        source, sink = os.pipe()
+        with ThreadPoolExecutor(1) as thread, os.fdopen(source), os.fdopen(sink, "wb") as pipe:
+            added = thread.submit(client.add_dataset, name, Path(f"/dev/fd/{source}"))
+            pipe.write(b"1,2\n" * 2_000_000)
+            pipe.flush()
+            interrupt()
+        return added.result()
+
+    def restart():
+        wait_until(server.blobs)
+        server.restart()
+
+    with pytest.raises(somd.Unavailable, match="pipe cannot be sent twice"):
+        add("part", restart)
+    assert add("whole", lambda: None).rows == 2_000_000
+    assert stored() == ["whole"]
+
+
+def test_a_backup_is_for_its_owner_alone_unless_it_replaces_a_shared_one(client, folder):
+    backup = folder / "somd.tar"
+    client.backup(backup)
+    assert backup.stat().st_mode & 0o777 == 0o600
+    backup.chmod(0o640)
+    client.backup(backup)
+    assert backup.stat().st_mode & 0o777 == 0o640

@@ -17,7 +17,7 @@ from somd.access import Access
 from somd.errors import Error, NotFound, Unavailable, error_for
 from somd.options import Descriptor, fill
 from somd.private_server import PrivateServer
-from somd.rows import Parts, Rows, parts_of
+from somd.rows import Parts, Rows, is_read_once, parts_of
 
 Result = TypeVar("Result")
 
@@ -47,6 +47,7 @@ class Request:
         if hasattr(self.head, "request_id") and not self.head.request_id:
             self.head.request_id = uuid.uuid4().hex  # Makes the call safe to repeat.
         self.abandoned = False  # Set from another thread, it ends the call unless all is sent.
+        self.repeatable = not any(map(is_read_once, tables))
         self._tables: list[Parts] = [parts_of(table, self._roles) for table in tables]
 
     def messages(self) -> Iterator[Any]:
@@ -116,6 +117,8 @@ class Connection:
         timeout: float | None = None,
     ) -> Result:
         """Starts the call over if a server that was there goes away, for `patience` seconds."""
+        if not request.repeatable:  # Its one try must find the server there.
+            self.run(Request("GetStatus", [], {}), merged, patience, timeout)
         give_up = None
         while True:
             began = time.monotonic()
@@ -127,7 +130,13 @@ class Connection:
                 if give_up is None or not request.method.name.startswith("Delete"):
                     raise
                 return consume(iter([]))
-            except Unavailable:
+            except Unavailable as error:
+                if not request.repeatable:
+                    raise Unavailable(
+                        f"{error}; rows from a pipe cannot be sent twice, so see whether the call "
+                        "had its effect, and if not, make it again on a new pipe",
+                        StatusCode.UNAVAILABLE,
+                    ) from None
                 now = time.monotonic()
                 if give_up is None or now - began > _SECONDS_THAT_SHOW_RECOVERY:
                     give_up = now + patience

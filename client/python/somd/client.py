@@ -53,7 +53,7 @@ class Client(Session):
 
     def backup(self, path: File) -> None:
         """Writes a tar file of the server's data folder."""
-        self.run(Request("CreateBackup", [], {}), saved_to(path))
+        self.run(Request("CreateBackup", [], {}), saved_to(path, private=True))
 
     def train(
         self, rows: Rows, map: str | None = None, *, progress: Progress = None, **options: Any

@@ -39,6 +39,12 @@ def is_file(rows: Rows) -> bool:
     return isinstance(rows, os.PathLike) or (isinstance(rows, str) and Path(rows).is_file())
 
 
+def is_read_once(rows: Rows) -> bool:
+    """Whether they come from a pipe or a device, which a second reading finds partly used up."""
+    paths = rows.paths if isinstance(rows, Files) else [Path(rows)] if is_file(rows) else []
+    return any(path.exists() and not path.is_file() for path in paths)
+
+
 def file_parts(name: str, content: bytes) -> Parts:
     """For a file that is held in memory."""
 

@@ -1,6 +1,7 @@
 """A client's connection, and the shapes of call that its methods are made of."""
 
 import os
+import shutil
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
@@ -76,14 +77,21 @@ class Session:
         return items
 
 
-def saved_to(path: File) -> Callable[[Iterator[Any]], None]:
-    """Takes a stream of chunks. The file appears whole, and an earlier one stays until then."""
+def saved_to(path: File, private: bool = False) -> Callable[[Iterator[Any]], None]:
+    """Takes a stream of chunks. The file appears whole, and an earlier one stays until then.
+
+    It has that one's permissions. A new file that is `private` is for its owner alone.
+    """
 
     def save(chunks: Iterator[Any]) -> None:
         target = Path(path).resolve()
         with tempfile.TemporaryDirectory(prefix=".som-", dir=target.parent) as folder:
             with Path(folder, target.name).open("wb") as file:
                 file.writelines(chunk.data for chunk in chunks)
+            if target.exists():
+                shutil.copymode(target, file.name)
+            elif private:
+                Path(file.name).chmod(0o600)
             Path(file.name).replace(target)
 
     return save
