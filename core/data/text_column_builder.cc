@@ -32,13 +32,20 @@ bool AreDisjoint(std::span<const TextColumn> parts, size_t levels) {
     Buffer<uint64_t> seen(std::bit_ceil(3 * levels / 2 / shares + 1024), 0);
     const uint64_t last = seen.size() - 1;
     size_t room = last;
+    Buffer<uint64_t> own;
     for (const Buffer<uint64_t>& part : hashes) {
-      for (size_t i = 0; i < part.size() && disjoint.load(std::memory_order_relaxed); ++i) {
-        __builtin_prefetch(&seen[part[std::min(i + 32, part.size() - 1)] >> 8 & last]);
-        if ((part[i] >> 1 & (shares - 1)) != static_cast<uint64_t>(share)) continue;
-        uint64_t at = part[i] >> 8 & last;
-        while (seen[at] != 0 && seen[at] != part[i]) at = (at + 1) & last;
-        if (std::exchange(seen[at], part[i]) != 0 || --room == 0) disjoint = false;
+      // Picked out without a branch, which no processor could predict.
+      own.resize(part.size());
+      size_t count = 0;
+      for (const uint64_t hash : part) {
+        own[count] = hash;
+        count += (hash >> 1 & (shares - 1)) == static_cast<uint64_t>(share);
+      }
+      for (size_t i = 0; i < count && disjoint.load(std::memory_order_relaxed); ++i) {
+        __builtin_prefetch(&seen[own[std::min(i + 32, count - 1)] >> 8 & last]);
+        uint64_t at = own[i] >> 8 & last;
+        while (seen[at] != 0 && seen[at] != own[i]) at = (at + 1) & last;
+        if (std::exchange(seen[at], own[i]) != 0 || --room == 0) disjoint = false;
       }
     }
   });

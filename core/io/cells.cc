@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <type_traits>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "core/base/enum_names.h"
 #include "core/data/text.h"
+#include "core/io/plain_decimal.h"
 #include "fast_float/fast_float.h"
 
 namespace som {
@@ -123,6 +125,39 @@ Reading CellReader::Next(FieldReader& fields, Field& field) const {
   field = fields.Next();
   return Read(field.text);
 }
+
+template <typename T>
+size_t CellReader::NextNumbers(FieldReader& fields, const char* file_end,
+                               std::span<T> values) const {
+  if (fields.IsDelimiter(decimal_mark_)) return 0;
+  const std::string_view text = fields.rest();
+  const char* const end = text.data() + text.size();
+  const auto ends_field = [&](const char* at) {
+    return at < end ? fields.IsDelimiter(*at) : at == end;
+  };
+  size_t count = 0;
+  size_t next = 0;  // Where the field after those taken starts.
+  while (count < values.size() && next < text.size()) {
+    const char* const at = text.data() + next;
+    PlainDecimal number;
+    if (file_end - at >= kPlainDecimalReach) number = ParsePlainDecimal(at, decimal_mark_);
+    if (number.size == 0 || !ends_field(at + number.size)) [[unlikely]] {
+      double value = 0;
+      const size_t size = ParseStart({at, end}, decimal_mark_, value);
+      if (size == 0 || !std::isfinite(value) || !ends_field(at + size)) break;
+      number = {size, value};
+    }
+    if (!missing_numbers_.empty() && IsUsersMarker(number.value)) break;
+    if (std::is_same_v<T, float> && !FitsFloat(number.value)) break;
+    values[count++] = static_cast<T>(number.value);
+    next += number.size + 1;
+  }
+  if (count > 0) fields.SkipIfField(next - 1);
+  return count;
+}
+
+template size_t CellReader::NextNumbers(FieldReader&, const char*, std::span<float>) const;
+template size_t CellReader::NextNumbers(FieldReader&, const char*, std::span<double>) const;
 
 bool HasGroupedDigits(std::string_view text, char separator) {
   const auto take_digits = [&] {

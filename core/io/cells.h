@@ -44,6 +44,12 @@ class CellReader {
   // Reads the next field, which is quickest if it is a plain number. Sets `field` if it is not.
   Reading Next(FieldReader& fields, Field& field) const;
 
+  // Fills `values` from the next fields, more quickly than Next, and returns how many it
+  // took. It stops before a field that is no bare number, or whose number T would change. It may
+  // look past the record's end, up to `file_end`.
+  template <typename T>
+  size_t NextNumbers(FieldReader& fields, const char* file_end, std::span<T> values) const;
+
   bool IsUsersMarker(std::string_view text) const;
   bool IsUsersMarker(double value) const;
 

@@ -32,14 +32,33 @@ void AddText(const CsvFile& file, const Field& field, Role role, TextColumnBuild
   }
 }
 
+// For each column, how many in a row from there on are read as numbers.
+std::vector<uint32_t> NumericRuns(std::span<const CsvColumn> plan) {
+  std::vector<uint32_t> runs(plan.size() + 1);
+  for (size_t j = plan.size(); j-- > 0;) {
+    if (!plan[j].column.text && !plan[j].skipped) runs[j] = runs[j + 1] + 1;
+  }
+  return runs;
+}
+
 template <typename T>
-absl::Status ParseRow(const CsvFile& file, std::span<const CsvColumn> plan, std::string_view row,
-                      T* numbers, TextColumnBuilder* texts) {
+absl::Status ParseRow(const CsvFile& file, std::span<const CsvColumn> plan,
+                      std::span<const uint32_t> runs, std::string_view row, T* numbers,
+                      TextColumnBuilder* texts) {
+  const char* const file_end = file.text.data() + file.text.size();
   FieldReader fields(row, file.dialect.syntax);
   Field field;
-  for (const CsvColumn& planned : plan) {
+  for (size_t j = 0; j < plan.size(); ++j) {
+    if (runs[j] > 0) {
+      const size_t count =
+          file.dialect.cells.NextNumbers(fields, file_end, std::span(numbers, runs[j]));
+      numbers += count;
+      j += count;
+      if (j == plan.size()) break;
+    }
     if (fields.done()) return RaggedRow(file, row);
-    if (planned.column.text || planned.skipped) {
+    const CsvColumn& planned = plan[j];
+    if (runs[j] == 0) {
       field = fields.Next();
       if (field.broken) return BrokenQuoteIn(file, field);
       if (!planned.skipped) AddText(file, field, planned.column.role, *texts++);
@@ -49,7 +68,7 @@ absl::Status ParseRow(const CsvFile& file, std::span<const CsvColumn> plan, std:
     if (!cell.fits_numeric_column()) {
       if (field.broken) return BrokenQuoteIn(file, field);
       return NotANumber(
-          file.Line(field.text), field, cell.kind, DescribeColumn(planned.column.name, &planned - plan.data()),
+          file.Line(field.text), field, cell.kind, DescribeColumn(planned.column.name, j),
           planned.needed ? "" : "; if the column is no feature, use --ignore or --label");
     }
     if (std::is_same_v<T, float> && !FitsFloat(cell.value)) {
@@ -80,12 +99,13 @@ absl::StatusOr<CsvValues> ParseAs(const CsvFile& file, std::span<const CsvColumn
       MatrixOf<T>::Uninitialized(std::ssize(file.rows), numeric_count));
   const int64_t block = RecordsPerBlock(file.rows);
   std::vector parts(text_count, std::vector<TextColumn>(CeilDiv(file.rows.size(), block)));
+  const std::vector<uint32_t> runs = NumericRuns(plan);
   const auto parse = [&](int64_t begin, int64_t end) -> absl::Status {
     std::vector<TextColumnBuilder> builders(text_count);
     for (TextColumnBuilder& builder : builders) builder.Reserve(end - begin);
     for (int64_t i = begin; i < end; ++i) {
       SOM_RETURN_IF_ERROR(
-          ParseRow(file, plan, file.rows[i], numbers->row(i).data(), builders.data()));
+          ParseRow(file, plan, runs, file.rows[i], numbers->row(i).data(), builders.data()));
     }
     for (int64_t slot = 0; slot < text_count; ++slot) {
       parts[slot][begin / block] = std::move(builders[slot]).Finish();

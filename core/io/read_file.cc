@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "core/base/limits.h"
+#include "core/base/parallel.h"
 #include "core/data/text.h"
 #include "core/io/arrow.h"
 #include "core/io/csv.h"
@@ -84,13 +86,32 @@ std::string_view WithoutByteOrderMark(std::string_view text) {
   return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
 }
 
+// ValidUtf8Length on all threads.
+size_t ValidLengthOfFile(std::string_view bytes) {
+  constexpr int64_t kBlockBytes = 2 << 20;
+  // A character has at most three bytes after its first, each of the form 10xxxxxx.
+  const auto next_character = [&](size_t at) {
+    const size_t last = std::min(at + 3, bytes.size());
+    while (at > 0 && at < last && (bytes[at] & 0xC0) == 0x80) ++at;
+    return at;
+  };
+  std::vector<size_t> faults(CeilDiv(bytes.size(), kBlockBytes), bytes.size());
+  ParallelFor(bytes.size(), kBlockBytes, [&](int64_t begin, int64_t end) {
+    const size_t first = next_character(begin);
+    const std::string_view block = bytes.substr(first, next_character(end) - first);
+    const size_t valid = ValidUtf8Length(block);
+    if (valid < block.size()) faults[begin / kBlockBytes] = first + valid;
+  });
+  return faults.empty() ? 0 : std::ranges::min(faults);
+}
+
 // The file as UTF-8.
 absl::StatusOr<Bytes> Decode(const Bytes& bytes, const std::string& encoding) {
   SOM_RETURN_IF_ERROR(RefuseOtherFormats(bytes.view));
   Bytes text = bytes;
   bool complete = false;
   if (MeansUtf8(encoding)) {
-    text.view = bytes.view.substr(0, ValidUtf8Length(bytes.view));
+    text.view = bytes.view.substr(0, ValidLengthOfFile(bytes.view));
     complete = text.view.size() == bytes.view.size();
   } else {
     SOM_ASSIGN_OR_RETURN(Decoded decoded, ToUtf8(bytes.view, encoding));
