@@ -5,9 +5,6 @@
 
 #include <random>
 
-#define XXH_INLINE_ALL
-#include "xxhash.h"
-
 namespace som::server {
 namespace {
 
@@ -27,6 +24,17 @@ absl::Status NewBlob::Append(std::string_view bytes) {
   return file_.Append(bytes);
 }
 
+absl::Status NewBlob::AppendAndStartSync(std::string_view bytes) {
+  constexpr int64_t kStep = int64_t{8} << 20;
+  while (!bytes.empty()) {
+    const std::string_view part = bytes.substr(0, kStep - size_ % kStep);
+    SOM_RETURN_IF_ERROR(Append(part));
+    if (size_ % kStep == 0) file_.StartSync();
+    bytes.remove_prefix(part.size());
+  }
+  return absl::OkStatus();
+}
+
 absl::Status NewBlob::Sync() {
   SOM_RETURN_IF_ERROR(file_.Sync());
   return SyncFolder(path_.parent_path());
@@ -42,7 +50,8 @@ absl::StatusOr<std::unique_ptr<NewBlob>> Blobs::Create() const {
 
 absl::StatusOr<std::unique_ptr<NewBlob>> Blobs::Write(Writer writer) const {
   SOM_ASSIGN_OR_RETURN(std::unique_ptr<NewBlob> blob, Create());
-  SOM_RETURN_IF_ERROR(writer([&](std::string_view bytes) { return blob->Append(bytes); }));
+  SOM_RETURN_IF_ERROR(
+      writer([&](std::string_view bytes) { return blob->AppendAndStartSync(bytes); }));
   SOM_RETURN_IF_ERROR(blob->Sync());
   return blob;
 }
@@ -62,10 +71,6 @@ std::vector<std::string> Blobs::List() const {
     if (entry.path().extension() == kEnding) names.push_back(entry.path().filename());
   }
   return names;
-}
-
-std::string Digest(std::string_view bytes) {
-  return absl::StrFormat("%016x", XXH3_64bits(bytes.data(), bytes.size()));
 }
 
 }  // namespace som::server

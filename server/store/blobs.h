@@ -23,6 +23,8 @@ class NewBlob {
   int64_t size() const { return size_; }
 
   absl::Status Append(std::string_view bytes);
+  // The same for a blob that will be synced: the disk works while the rest is appended.
+  absl::Status AppendAndStartSync(std::string_view bytes);
   // Puts the content and the name on disk. Must come before the catalogue refers to the blob.
   absl::Status Sync();
   // Must come after the catalogue's commit.
@@ -55,8 +57,5 @@ class Blobs {
  private:
   std::filesystem::path folder_;
 };
-
-// A 64-bit hash of `bytes`, in hexadecimal.
-std::string Digest(std::string_view bytes);
 
 }  // namespace som::server

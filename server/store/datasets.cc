@@ -1,11 +1,35 @@
 #include "server/store/datasets.h"
 
+#include "core/base/parallel.h"
 #include "core/io/archive.h"
 #include "server/convert/summaries.h"
+#include "server/guard.h"
 #include "server/store/names.h"
 #include "server/store/page.h"
 
+#define XXH_INLINE_ALL
+#include "xxhash.h"
+
 namespace som::server {
+namespace {
+
+// Saves the table, and sets `digest` to a 64-bit hash of what `sink` got, in hexadecimal.
+absl::Status SaveAndDigest(const Table& table, ByteSink sink, std::string& digest) {
+  XXH3_state_t state{};
+  XXH3_64bits_reset(&state);
+  SOM_RETURN_IF_ERROR(SaveTable(table, [&](std::string_view bytes) {
+    absl::Status written;
+    ParallelFor(2, 1, [&](int64_t task, int64_t /*end*/) {
+      if (task == 0) written = sink(bytes);
+      if (task == 1) XXH3_64bits_update(&state, bytes.data(), bytes.size());
+    });
+    return written;
+  }));
+  digest = absl::StrFormat("%016x", XXH3_64bits_digest(&state));
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 absl::StatusOr<v1::Dataset> Datasets::Add(const std::string& name, const Table& table,
                                           const std::string& request_id) {
@@ -26,7 +50,7 @@ absl::StatusOr<v1::Dataset> Datasets::Add(const std::string& name, const Table& 
 void Datasets::Adopt(NewBlob& blob) {
   blob.Keep();
   // Most datasets are used at once, and this spares that first job the checksum.
-  Load(blob.name()).IgnoreError();
+  Guard([&] { return Load(blob.name()).status(); }).IgnoreError();
 }
 
 absl::Status Datasets::CheckNew(const std::string& name, const std::string& request_id) {
@@ -44,13 +68,12 @@ absl::Status Datasets::CheckNew(const std::string& name, const std::string& requ
 
 absl::StatusOr<StagedDataset> Datasets::Stage(const Table& table) {
   StagedDataset staged;
-  SOM_ASSIGN_OR_RETURN(
-      staged.blob, folder_.blobs().Write([&](ByteSink sink) { return SaveTable(table, sink); }));
-  SOM_ASSIGN_OR_RETURN(const Bytes bytes, folder_.blobs().Open(staged.blob->name()));
+  SOM_ASSIGN_OR_RETURN(staged.blob, folder_.blobs().Write([&](ByteSink sink) {
+    return SaveAndDigest(table, sink, *staged.summary.mutable_digest());
+  }));
   staged.summary.set_rows(table.rows());
   *staged.summary.mutable_columns() = Summarize(table.columns());
   staged.summary.set_size_bytes(staged.blob->size());
-  staged.summary.set_digest(Digest(bytes.view));
   *staged.summary.mutable_create_time() = Now();
   return staged;
 }

@@ -62,6 +62,8 @@ absl::Status File::Allocate(int64_t bytes) {
   return errno == 0 ? absl::OkStatus() : Failure("write", path_);
 }
 
+void File::StartSync() { sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
 absl::Status File::Sync() {
   return fsync(descriptor_) == 0 ? absl::OkStatus() : Failure("sync", path_);
 }

@@ -21,6 +21,8 @@ class File {
   absl::Status Append(std::string_view bytes);
   // Takes the disk space for a file of this size.
   absl::Status Allocate(int64_t bytes);
+  // Has the disk start on what is appended so far. Sync waits for that, and reports its failure.
+  void StartSync();
   absl::Status Sync();
   // Takes the exclusive flock, until the file is closed. False if someone else holds a lock.
   bool TryLock();
