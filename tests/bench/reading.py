@@ -2,6 +2,7 @@
 
 import tempfile
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -37,10 +38,15 @@ def write(workload: Workload, count: int, path: Path) -> None:
     pyarrow.csv.write_csv(pa.table(columns), path, options)
 
 
-def store(settings: Settings, path: Path) -> float:
+def store(settings: Settings, path: Path, *, keep: bool) -> float:
+    """Unless the datasets are kept, each run can reuse the memory of the last, as pyarrow does."""
     with serve(programs=settings.programs) as server:
-        names = (f"d{i}" for i in range(settings.repeat))
-        return best_of(settings.repeat, lambda: server.som("dataset", "add", next(names), path))[0]
+        seconds = []
+        for name in (f"d{i}" for i in range(settings.repeat)):
+            seconds.append(best_of(1, partial(server.som, "dataset", "add", name, path))[0])
+            if not keep:
+                server.som("dataset", "rm", name)
+        return min(seconds)
 
 
 def read(settings: Settings, path: Path) -> float:
@@ -49,7 +55,8 @@ def read(settings: Settings, path: Path) -> float:
 
 def run(settings: Settings) -> None:
     pa.set_cpu_count(THREADS)
-    table = Table("File", "Rows", "MB", "som, s", f"pyarrow {pa.__version__}, s", "Ratio")
+    peer = f"pyarrow {pa.__version__}, s"
+    table = Table("File", "Rows", "MB", peer, "som, s", "Ratio", "som after rm, s", "Ratio")
     for workload in WORKLOADS:
         if settings.only and workload.name not in settings.only:
             continue
@@ -57,7 +64,8 @@ def run(settings: Settings) -> None:
             path = Path(folder) / "rows.csv"
             count = settings.scaled(workload.rows)
             write(workload, count, path)
-            ours, theirs = store(settings, path), read(settings, path)
+            kept, theirs = store(settings, path, keep=True), read(settings, path)
+            removed = store(settings, path, keep=False)
             size = f"{path.stat().st_size / 1e6:.0f}"
-        figures = (f"{figure:.2f}" for figure in (ours, theirs, ours / theirs))
-        table.row(workload.name, f"{count:,}", size, *figures)
+        figures = (theirs, kept, kept / theirs, removed, removed / theirs)
+        table.row(workload.name, f"{count:,}", size, *(f"{figure:.2f}" for figure in figures))
