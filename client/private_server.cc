@@ -62,14 +62,18 @@ absl::Status Spawn(int folder, int ready) {
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
 
   // Its one user may keep it waiting, as with `som project | less`, and upload any amount.
-  std::vector<std::string> words = {FindProgram(), "--listen=unix:socket", "--data-dir=.", "--stall-timeout=0", "--max-upload=1PiB",
+  std::vector<std::string> words = {FindProgram(),
+                                    "--listen=unix:socket",
+                                    "--data-dir=.",
+                                    "--stall-timeout=0",
+                                    "--max-upload=1PiB",
                                     "--ready-fd=" + std::to_string(kReadyDescriptor),
                                     "--idle-exit=" + EnvironmentOr("SOM_IDLE_EXIT", "60")};
   std::vector<char*> arguments(words.size() + 1);
   for (size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
   pid_t child = 0;
-  const int error =
-      posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), Environment().data());
+  const int error = posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(),
+                                 Environment().data());
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   if (error != 0) {

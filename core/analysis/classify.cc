@@ -42,8 +42,9 @@ absl::Status Borrow(const Map& map, std::span<const int32_t> borrowers,
     if (map.labels.ClassOf(unit) != kNoClass) lenders.push_back(unit);
   }
   const Matrix labelled = ChosenRows(map.codebook, lenders);
-  SOM_ASSIGN_OR_RETURN(const Matches nearest,
-                       Searcher(labelled, map.measure).FindNearest(ChosenRows(map.codebook, borrowers), 1));
+  SOM_ASSIGN_OR_RETURN(
+      const Matches nearest,
+      Searcher(labelled, map.measure).FindNearest(ChosenRows(map.codebook, borrowers), 1));
   for (size_t i = 0; i < borrowers.size(); ++i) {
     verdicts[borrowers[i]].source = lenders[nearest(i, 0).unit];
   }

@@ -33,8 +33,8 @@ void AppendNumber(float value, std::string& text);
 std::string Composed(std::string_view text);
 // The same for texts that differ only in their Unicode form or letter case.
 std::string Folded(std::string_view text);
-// The same for column names that stand for each other. In a symbol the case is the meaning: T and t,
-// or Co and CO, are different quantities.
+// The same for column names that stand for each other. In a symbol the case is the meaning: T and
+// t, or Co and CO, are different quantities.
 std::string LooseName(std::string_view name);
 
 // `text` with `_` for each blank, as formats that split on blanks need it.

@@ -60,7 +60,8 @@ absl::StatusOr<Table> CsvBatches::Read(std::string_view text, Records rows,
   for (const CsvColumn& planned : plan_) {
     if (!planned.skipped) columns.push_back(planned.column);
   }
-  return Table::Create(std::move(columns), values->numbers, values->owner, std::move(values->texts));
+  return Table::Create(std::move(columns), values->numbers, values->owner,
+                       std::move(values->texts));
 }
 
 }  // namespace som

@@ -17,8 +17,8 @@ struct CsvFile {
   CsvDialect dialect;
   CsvHeader header;
   std::vector<std::string_view> rows;
-  int64_t header_line = 1;   // The one that sets the width of the rows.
-  int64_t lines_before = 0;  // Above `text`.
+  int64_t header_line = 1;    // The one that sets the width of the rows.
+  int64_t lines_before = 0;   // Above `text`.
   std::string header_record;  // Empty unless the header has words, which no row of numbers has.
 
   int64_t Line(std::string_view part) const { return lines_before + LineOf(text, part); }

@@ -57,8 +57,8 @@ class HeaderFinder {
     }
     for (const Fields title : std::span(head_).first(start)) {
       if (std::ranges::all_of(title, [&](const Field& f) { return IsNumber(f); })) {
-        return Ragged(LineOf(text_, head_[start][0].text), head_[start].size(), LineOf(text_, title[0].text),
-                      title.size());
+        return Ragged(LineOf(text_, head_[start][0].text), head_[start].size(),
+                      LineOf(text_, title[0].text), title.size());
       }
     }
 

@@ -31,7 +31,8 @@ absl::Status FindRows(CsvFile& file) {
   rows.erase(rows.begin(), first + file.header.present);
   std::erase_if(rows, [&](std::string_view row) { return file.RepeatsHeader(row); });
   while (!rows.empty() && IsBare(rows.back(), syntax)) rows.pop_back();
-  std::erase_if(rows, [&](std::string_view row) { return IsShort(file, row) && IsBare(row, syntax); });
+  std::erase_if(rows,
+                [&](std::string_view row) { return IsShort(file, row) && IsBare(row, syntax); });
   if (rows.empty()) {
     return Invalid("there are no rows below the header on line %d; pass --no-header if it is a row",
                    file.header_line);
@@ -44,9 +45,11 @@ absl::StatusOr<Table> Parse(const CsvFile& file, std::span<const Census> census,
                             const RoleChoices& choices, const FeatureSpace* features) {
   SOM_ASSIGN_OR_RETURN(auto plan, PlanColumns(file.header, census, choices, features));
   bool as_double = false;
-  for (size_t j = 0; j < plan.size(); ++j) as_double |= !plan[j].column.text && census[j].needs_double;
+  for (size_t j = 0; j < plan.size(); ++j)
+    as_double |= !plan[j].column.text && census[j].needs_double;
   SOM_ASSIGN_OR_RETURN(CsvValues values, ParseRows(file, plan, as_double));
-  std::vector<Column> columns = AssignRoles(std::move(plan), values.numbers, values.texts, features);
+  std::vector<Column> columns =
+      AssignRoles(std::move(plan), values.numbers, values.texts, features);
   return Table::Create(std::move(columns), values.numbers, values.owner, std::move(values.texts));
 }
 
@@ -75,7 +78,7 @@ absl::StatusOr<CsvFile> OpenCsv(std::string_view text, const ReadOptions& option
 // A sample of the rows nearly always gives the columns' types. Where it does not, parsing fails,
 // and starts again from a count of every cell.
 absl::StatusOr<Table> ReadRows(const CsvFile& file, const RoleChoices& choices,
-                                   const FeatureSpace* features) {
+                               const FeatureSpace* features) {
   constexpr int64_t kSampleRows = 1000;
   constexpr int64_t kSampleCells = 200'000;
   const size_t width = file.header.names.size();
@@ -96,8 +99,9 @@ absl::StatusOr<Table> ReadCsv(std::string_view text, const ReadOptions& options,
   SOM_ASSIGN_OR_RETURN(Table table, ReadRows(file, options.roles, features));
   if (features == nullptr && options.roles.one_hot.empty() &&
       table.texts().size() == table.columns().size()) {
-    return Invalid("none of the columns (%s) holds numbers; check --delimiter and --format, or use --one-hot",
-                   ListNames(table.columns()));
+    return Invalid(
+        "none of the columns (%s) holds numbers; check --delimiter and --format, or use --one-hot",
+        ListNames(table.columns()));
   }
   return table;
 }

@@ -32,7 +32,8 @@ struct Query {
 };
 
 template <typename Request>
-absl::StatusOr<Query> Begin(Store& store, const Request& request, const std::stop_token& stop = {}) {
+absl::StatusOr<Query> Begin(Store& store, const Request& request,
+                            const std::stop_token& stop = {}) {
   Query query{.stop = stop};
   SOM_ASSIGN_OR_RETURN(query.projector, store.maps.Open(request.map()));
   SOM_RETURN_IF_ERROR(ReadEnum(request.device(), query.device));

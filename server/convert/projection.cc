@@ -80,14 +80,16 @@ int64_t RowBytes(const Placer& placer) {
   if (!classes.empty()) bytes += kVerdictBytes + LabelBytes(classes);
   if (!map.clusters.empty()) bytes += kNumberBytes;
   if (options.anomalies) {
-    bytes += (kRealBytes + kNumberBytes) * (1 + options.anomalies->CausesAmong(map.codebook.cols()));
+    bytes +=
+        (kRealBytes + kNumberBytes) * (1 + options.anomalies->CausesAmong(map.codebook.cols()));
   }
   return bytes;
 }
 
 void ListClasses(const Placer& placer, v1::Projection& reply) {
   if (!placer.options().shares) return;
-  for (const std::string& name : placer.map().labels.classes.names) reply.add_classes(ShortLabel(name));
+  for (const std::string& name : placer.map().labels.classes.names)
+    reply.add_classes(ShortLabel(name));
 }
 
 void FillProjection(const Placer& placer, const Placement& placed, int64_t begin, int64_t end,

@@ -39,7 +39,8 @@ std::optional<Grant> Tokens::Find(std::string_view token) const {
   const Digest digest = DigestOf(token);
   size_t found = 0;  // Counted from 1.
   for (size_t i = 0; i < entries_.size(); ++i) {
-    found += (i + 1) * (CRYPTO_memcmp(entries_[i].digest.data(), digest.data(), digest.size()) == 0);
+    found +=
+        (i + 1) * (CRYPTO_memcmp(entries_[i].digest.data(), digest.data(), digest.size()) == 0);
   }
   return found == 0 ? std::nullopt : std::optional(entries_[found - 1].grant);
 }

@@ -118,8 +118,8 @@ void Run(const Plan& plan, int clients, double seconds) {
   std::vector<double> all;
   for (const std::vector<double>& some : latencies) all.insert(all.end(), some.begin(), some.end());
   std::ranges::sort(all);
-  absl::PrintF(R"({"calls": %d, "errors": %d, "rate": %f, "p50_ms": %f, "p99_ms": %f})",
-               all.size(), errors.load(), all.size() / seconds, 1000 * all.at(all.size() / 2),
+  absl::PrintF(R"({"calls": %d, "errors": %d, "rate": %f, "p50_ms": %f, "p99_ms": %f})", all.size(),
+               errors.load(), all.size() / seconds, 1000 * all.at(all.size() / 2),
                1000 * all.at(all.size() * 99 / 100));
 }
 
