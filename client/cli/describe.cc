@@ -269,6 +269,7 @@ std::string DescribeQuality(const v1::Quality& quality) {
     lines.push_back(
         {"note", "no row's label is among the map's classes; name their column with --label"});
   }
+  for (const std::string& note : quality.notes()) lines.push_back({"note", note});
   return Aligned(lines) + DescribeConfusion(score);
 }
 

@@ -89,7 +89,8 @@ void AddDatasetLabelCommand(const Command& dataset) {
   const Command command = dataset.Subcommand("label", "Edit the rows' labels, as a new dataset");
   auto& request = command.Keep<v1::EditRowLabelsRequest>();
   auto& rows = command.Keep<RowArguments>();
-  AddSource(command, rows);
+  // Only one, since the action follows it.
+  AddRows(command, {"SOURCE", "", "A file, - for standard input, or a dataset's name"}, rows);
   AddEdit(command, "rows", *request.mutable_edit());
   command.Field({"--as", "NAME", "The new dataset"}, request, "dataset").Required();
   command.Field({"--column", "COL", "Only this label column, which may be new"}, request, "column");

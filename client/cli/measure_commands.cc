@@ -78,7 +78,8 @@ void DeclareHits(const Command& command) {
                 return known ? absl::OkStatus() : Invalid("\"%s\" is not one of %s", mode, modes);
               });
   AddMapAndKernel(command, request);
-  AddRows(command, {"SOURCE", "", "A file, - or a dataset (default: the training rows)"}, rows)
+  AddRows(command, {"SOURCE", "", "Files, - or a dataset (default: the training rows)"}, rows)
+      .Repeatable()
       .Required(false);
   command.Examples({"som hits iris", "som hits iris iris.csv --mode class",
                     "som hits iris new.csv --mode kernel --radius 2"});

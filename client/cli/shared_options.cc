@@ -35,8 +35,8 @@ void AddRoleOptions(const Command& command, v1::RoleChoices& roles) {
   command.Field({"--weight", "COL", "Holds the rows' weights"}, roles, "weight");
   command.Field({"--ignore", "COL", "Is left out; repeatable"}, roles, "ignore");
   command.Field(
-      {"--feature", "COL", "Is a feature even if it seems to number the rows; repeatable"}, roles,
-      "features");
+      {"--feature", "COL", "Is a feature even if it seems an id, a code or a time; repeatable"},
+      roles, "features");
   command.Field({"--only", "COL", "These are the only features; repeatable"}, roles, "only");
   command.Field({"--one-hot", "COL", "Gives a feature for each of its categories; repeatable"},
                 roles, "one_hot");
@@ -83,8 +83,8 @@ Declared AddRows(const Command& command, const Argument& positional, RowArgument
 }
 
 Declared AddSource(const Command& command, RowArguments& rows) {
-  return AddRows(command, {"SOURCE", "", "A file, - for standard input, or a dataset's name"},
-                 rows);
+  return AddRows(command, {"SOURCE", "", "Files, - for standard input, or a dataset's name"}, rows)
+      .Repeatable();
 }
 
 void AddMapArgument(const Command& command, std::string& map) {

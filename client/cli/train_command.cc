@@ -87,9 +87,20 @@ void AddSchedule(const Command& command, v1::TrainOptions& options) {
                 options, "snapshots");
 }
 
+void AddInitFrom(const Command& training, TrainArguments& arguments) {
+  const Declared init_from =
+      training.Add({"--init-from", "MAP|FILE", "Start from a map, or from a codebook file"},
+                   [&arguments](const std::string& value) {
+                     arguments.init_from = value;
+                     return absl::OkStatus();
+                   });
+  training.Flag("--normalized", "That file is in normalised units", arguments.normalized)
+      .Needs(init_from);
+}
+
 }  // namespace
 
-v1::JobSpec& DeclareTraining(const Command& command) {
+v1::JobSpec& DeclareTraining(const Command& command, bool can_resume) {
   auto& arguments = command.Keep<TrainArguments>();
   v1::TrainOptions& options = *arguments.spec.mutable_options();
   command.Field({"--map", "NAME", "The map's name (default: after the source)"}, arguments.spec,
@@ -109,14 +120,7 @@ v1::JobSpec& DeclareTraining(const Command& command) {
                  "order");
   AddNormalizeOption(training, options);
   training.Field({"--init", "", "The first codebook (default: linear)"}, options, "init");
-  const Declared init_from =
-      training.Add({"--init-from", "MAP|FILE", "Start from a map, or from a codebook file"},
-                   [&arguments](const std::string& value) {
-                     arguments.init_from = value;
-                     return absl::OkStatus();
-                   });
-  training.Flag("--normalized", "That file is in normalised units", arguments.normalized)
-      .Needs(init_from);
+  if (can_resume) AddInitFrom(training, arguments);
   training.Field({"--seed", "N", "Default: 0"}, options, "seed");
   AddSchedule(command.Under("Schedule"), options);
 
@@ -130,7 +134,7 @@ v1::JobSpec& DeclareTraining(const Command& command) {
 
 void AddTrainCommand(const Command& som) {
   const Command command = som.Subcommand("train", "Train a map, or a new revision of one");
-  DeclareTraining(command);
+  DeclareTraining(command, /*can_resume=*/true);
   command.Examples(
       {"som train iris.csv",
        "som train cells.npy --map cells --size 30x40 --shape toroid --training long",

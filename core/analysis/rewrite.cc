@@ -8,7 +8,6 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "core/data/one_hot.h"
 #include "core/data/text.h"
 #include "core/data/tiles.h"
@@ -142,14 +141,9 @@ absl::StatusOr<AbsentFeatures> AbsentFeatures::Find(const FeatureSpace& space,
   for (size_t j = 0; j < space.names.size(); ++j) features[j].name = space.names[j];
   std::vector<bool> is_absent(features.size());
   for (const std::string& list : names) {
-    std::vector<std::string> listed = {list};
-    // A name may itself hold a comma.
-    if (!FindColumn(features, list).ok()) listed = absl::StrSplit(list, ',');
-    for (const std::string& name : listed) {
-      const absl::StatusOr<int64_t> feature = FindColumn(features, name);
-      if (!feature.ok()) return Invalid("--add: in the map, %s", feature.status().message());
-      is_absent[*feature] = true;
-    }
+    const absl::StatusOr<std::vector<int64_t>> listed = FindColumns(features, list);
+    if (!listed.ok()) return Invalid("--add: in the map, %s", listed.status().message());
+    for (const int64_t feature : *listed) is_absent[feature] = true;
   }
   AbsentFeatures result;
   for (int64_t j = 0; j < space.dimension(); ++j) {

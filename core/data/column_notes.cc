@@ -38,7 +38,18 @@ bool HoldsQuantities(const Table& table, int64_t column) {
 
 bool IsUnusedTime(const Table& table, int64_t column) {
   const Column& described = table.columns()[column];
-  return !described.text && described.role == Role::kIgnored && IsTimeChannel(described.name);
+  return !described.text && described.role == Role::kIgnored &&
+         (IsTimeChannel(described.name) || LooksLikeTime(table, column));
+}
+
+bool HoldsCodes(const Table& table, int64_t column) {
+  const Column& described = table.columns()[column];
+  if (!described.text || described.role == Role::kLabel) return false;
+  const auto is_digits = [](const std::string& level) {
+    return std::ranges::all_of(level, absl::ascii_isdigit);
+  };
+  const std::span<const std::string> levels = FirstLevels(table, column);
+  return std::ranges::all_of(levels, is_digits) && std::ranges::any_of(levels, IsZeroPadded);
 }
 
 std::optional<std::string> NoteOnSpellings(const Table& table, int64_t column) {
@@ -72,6 +83,7 @@ std::vector<std::string> ColumnNotes(const Table& table, const RoleChoices& choi
   if (choices.only.empty()) {
     note(LooksLikeRowNumber, "seems to number the rows, so not a feature without --feature");
     note(IsUnusedTime, "tells when a row was measured, so not a feature without --feature");
+    note(HoldsCodes, "has leading zeros like a code, so not a feature without --feature");
     note(HoldsQuantities, "has a unit in each cell, so is text; take it out to get a feature");
   }
   constexpr size_t kMostNotes = 8;

@@ -8,6 +8,8 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "core/data/one_hot.h"
+#include "core/data/stains.h"
 #include "core/data/table.h"
 #include "core/data/text.h"
 
@@ -31,7 +33,11 @@ std::vector<int64_t> Matching(std::span<const Column> columns, const std::string
     const std::string wanted = spell(pattern);
     for (int64_t i = 0; i < std::ssize(columns); ++i) {
       const std::string& name = columns[i].name;
-      if (fnmatch(wanted.c_str(), spell(name).c_str(), 0) != 0) continue;
+      const auto fits = [&](std::string_view part) {
+        return fnmatch(wanted.c_str(), spell(part).c_str(), 0) == 0;
+      };
+      const std::string_view stain = StainOf(name);
+      if (!fits(name) && (stain.empty() || (!fits(ChannelOf(name)) && !fits(stain)))) continue;
       if (!name.empty() && !is_passed_over(name)) found.push_back(i);
     }
     if (!found.empty()) break;
@@ -39,10 +45,51 @@ std::vector<int64_t> Matching(std::span<const Column> columns, const std::string
   return found;
 }
 
+// A stain may be on several channels, such as the area and the height of one pulse.
+std::vector<int64_t> WithChannelOrStain(std::span<const Column> columns, const std::string& name) {
+  const std::string wanted = Folded(name);
+  std::vector<int64_t> found;
+  for (const auto part_of : {ChannelOf, StainOf}) {
+    for (int64_t i = 0; i < std::ssize(columns); ++i) {
+      const std::string& whole = columns[i].name;
+      if (!StainOf(whole).empty() && Folded(part_of(whole)) == wanted) found.push_back(i);
+    }
+    if (!found.empty()) break;
+  }
+  return found;
+}
+
+// Among a map's features, a column of categories is there only as its categories.
+std::vector<int64_t> CategoriesOf(std::span<const Column> columns, const std::string& name) {
+  const std::string prefix = Folded(name) + '=';
+  std::vector<int64_t> found;
+  for (int64_t i = 0; i < std::ssize(columns) && !name.empty(); ++i) {
+    if (Folded(columns[i].name).starts_with(prefix)) found.push_back(i);
+  }
+  return found;
+}
+
+// A column that has its categories already passes being a feature, or being ignored, on to them.
+void PassOnToCategories(std::span<const Column> columns, std::span<std::optional<Role>> roles) {
+  const std::vector<std::pair<int64_t, int64_t>> categories = CategoriesAndSources(columns);
+  for (const auto& [category, source] : categories) {
+    const bool passes = roles[source] == Role::kFeature || roles[source] == Role::kIgnored;
+    if (passes && !roles[category]) roles[category] = roles[source];
+  }
+  for (const auto& [category, source] : categories) {
+    if (roles[source] == Role::kFeature && columns[source].role != Role::kFeature) {
+      roles[source] = Role::kIgnored;
+    }
+  }
+}
+
 absl::StatusOr<std::vector<int64_t>> FindByNameOrPattern(std::span<const Column> columns,
                                                          const std::string& choice) {
   const absl::StatusOr<int64_t> column = FindColumn(columns, choice);
   if (column.ok()) return std::vector{*column};
+  for (const auto find : {WithChannelOrStain, CategoriesOf}) {
+    if (std::vector<int64_t> found = find(columns, choice); !found.empty()) return found;
+  }
   if (!IsPattern(choice)) return column.status();
   std::vector<int64_t> found = Matching(columns, choice);
   if (!found.empty()) return found;
@@ -89,7 +136,10 @@ class RoleChooser {
     return absl::OkStatus();
   }
 
-  std::vector<std::optional<Role>> Finish() && { return std::move(roles_); }
+  std::vector<std::optional<Role>> Finish() && {
+    PassOnToCategories(columns_, roles_);
+    return std::move(roles_);
+  }
 
  private:
   absl::StatusOr<std::vector<int64_t>> Find(const std::string& choice, const char* flag) const {
@@ -114,6 +164,12 @@ absl::StatusOr<int64_t> FindColumn(std::span<const Column> columns, const std::s
   };
   if (std::ranges::count_if(columns, is_alike) == 1) {
     return std::ranges::find_if(columns, is_alike) - columns.begin();
+  }
+  const std::vector<int64_t> channels = WithChannelOrStain(columns, name);
+  if (channels.size() == 1) return channels[0];
+  if (channels.size() > 1) {
+    return Invalid("%s may be %s or %s; name the channel", Quote(name),
+                   Quote(columns[channels[0]].name), Quote(columns[channels[1]].name));
   }
   int64_t number = 0;
   if (absl::SimpleAtoi(name, &number) && number >= 1 && number <= std::ssize(columns)) {

@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "core/base/parallel.h"
 #include "core/data/one_hot.h"
+#include "core/data/stains.h"
 #include "core/data/text.h"
 
 namespace som {
@@ -68,6 +69,8 @@ absl::StatusOr<std::vector<int64_t>> MatchByName(std::span<const std::string> na
       names, columns, [](std::string_view name) { return name; }, matched);
   MatchByKey(names, columns, WithoutBlanks, matched);
   MatchByKey(names, columns, LooseName, matched);
+  const auto channel = [](std::string_view name) { return LooseName(ChannelOf(name)); };
+  MatchByKey(names, columns, channel, matched);
   for (size_t j = 0; j < names.size(); ++j) {
     if (matched[j] == kNoColumn) return AbsentColumn(names[j], columns);
     if (columns[matched[j]].text) {
@@ -117,15 +120,24 @@ absl::Status CheckChain(std::span<const NormalizeChoice> chain) {
   return absl::OkStatus();
 }
 
-// A pattern may match other columns as well, so long as it matches some feature.
+// A pattern may match other columns as well, so long as it matches some feature. A column of
+// categories stands for them.
 absl::StatusOr<std::vector<int64_t>> FeaturesOf(const Table& table, const NormalizeRule& rule) {
+  const auto categories = CategoriesAndSources(table.columns());
   std::vector<int64_t> features;
   for (const std::string& choice : rule.columns) {
     const absl::StatusOr<std::vector<int64_t>> columns = FindColumns(table.columns(), choice);
     if (!columns.ok()) return Invalid("--normalize: %s", columns.status().message());
     const size_t before = features.size();
-    for (const int64_t column : *columns) {
-      if (table.columns()[column].role == Role::kFeature) features.push_back(column);
+    std::vector<bool> chosen(table.columns().size());
+    for (const int64_t column : *columns) chosen[column] = true;
+    for (const auto& [category, source] : categories) {
+      if (chosen[source] && table.columns()[source].role != Role::kFeature) chosen[category] = true;
+    }
+    for (int64_t column = 0; column < std::ssize(chosen); ++column) {
+      if (chosen[column] && table.columns()[column].role == Role::kFeature) {
+        features.push_back(column);
+      }
     }
     if (features.size() > before) continue;
     return Invalid("--normalize: %s is not a feature", Describe(table, columns->front()));
@@ -133,7 +145,8 @@ absl::StatusOr<std::vector<int64_t>> FeaturesOf(const Table& table, const Normal
   return features;
 }
 
-// For each of the table's columns, the index of its rule, or the number of rules if it has none.
+// For each of the table's columns, the index of its rule. One without a rule has the number of
+// rules, or one more if it is a category: scaled by its spread, a rare one would outweigh all else.
 absl::StatusOr<std::vector<size_t>> AssignRules(const Table& table,
                                                 std::span<const NormalizeRule> rules) {
   const size_t none = rules.size();
@@ -149,6 +162,11 @@ absl::StatusOr<std::vector<size_t>> AssignRules(const Table& table,
       if (std::exchange(rule_of[column], rule) == none) continue;
       return Invalid("--normalize is given twice for %s; write a chain as COL=log,var",
                      Describe(table, column));
+    }
+  }
+  for (const auto& [category, source] : CategoriesAndSources(table.columns())) {
+    if (rule_of[category] == none && table.columns()[source].role != Role::kFeature) {
+      rule_of[category] = none + 1;
     }
   }
   std::ranges::replace(rule_of, none, general);
@@ -172,11 +190,12 @@ absl::StatusOr<FeatureSpace> FitFeatureSpace(const Table& table, NormalizeMethod
                                       : "is empty, holds text or has another role");
   }
   SOM_ASSIGN_OR_RETURN(const std::vector<size_t> rule_of, AssignRules(table, rules));
-  std::vector<std::vector<int64_t>> slots(rules.size() + 1);
+  std::vector<std::vector<int64_t>> slots(rules.size() + 2);
   for (const int64_t column : columns) slots[rule_of[column]].push_back(table.SlotOf(column));
-  const std::vector<NormalizeChoice> plain = {{method}};
   std::vector<std::vector<Normalization>> fitted;
   for (size_t rule = 0; rule < slots.size(); ++rule) {
+    const std::vector<NormalizeChoice> plain = {
+        {rule == rules.size() ? method : NormalizeMethod::kNone}};
     fitted.push_back(FitNormalizations(table.numbers(), slots[rule],
                                        rule < rules.size() ? rules[rule].chain : plain));
   }

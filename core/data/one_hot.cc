@@ -1,6 +1,7 @@
 #include "core/data/one_hot.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <map>
 #include <utility>
@@ -22,25 +23,40 @@ struct Source {
   std::vector<int64_t> slot_of_level;
 };
 
-// The features are found by their exact spelling first, so that `a b` and `a_b` stay apart.
-std::vector<std::string> SpellingsOf(const std::string& value) {
-  std::vector<std::string> spellings = {Composed(value), Composed(WithoutBlanks(value))};
-  if (double number = 0; absl::SimpleAtod(value, &number)) {
-    AppendNumber(number, spellings.emplace_back());
+// The same for spellings that differ in letter case, or that give the same number.
+std::string LooseValue(const std::string& value) {
+  // Longer codes may differ in digits that a float64 does not hold.
+  constexpr size_t kLongestNumber = 15;
+  double number = 0;
+  if (value.size() > kLongestNumber || !absl::SimpleAtod(value, &number) ||
+      !std::isfinite(number)) {
+    return Folded(WithoutBlanks(value));
   }
-  return spellings;
+  std::string shortest;
+  AppendNumber(number, shortest);
+  return shortest;
 }
 
+// The exact spelling comes first, so that `a b` and `a_b`, or `01` and `1`, stay apart. A loose one
+// counts if just one category has it.
 Source SourceOf(const Table& table, int64_t column,
                 const absl::flat_hash_map<std::string, int64_t>& slots) {
   Source source{table.AsText(column)};
-  for (const auto& entry : slots) source.slots.push_back(entry.second);
-  for (const std::string& level : source.cells.levels) {
-    int64_t& slot = source.slot_of_level.emplace_back(kNoSlot);
-    for (const std::string& spelling : SpellingsOf(level)) {
-      const auto found = slots.find(spelling);
-      if (slot == kNoSlot && found != slots.end()) slot = found->second;
+  absl::flat_hash_map<std::string, int64_t> loose;
+  for (const auto& [value, slot] : slots) {
+    source.slots.push_back(slot);
+    const auto [entry, added] = loose.try_emplace(LooseValue(value), slot);
+    if (!added) entry->second = kNoSlot;
+  }
+  const auto slot_of = [&](const std::string& level) {
+    for (const std::string& spelling : {Composed(level), Composed(WithoutBlanks(level))}) {
+      if (const auto found = slots.find(spelling); found != slots.end()) return found->second;
     }
+    const auto found = loose.find(LooseValue(level));
+    return found == loose.end() ? kNoSlot : found->second;
+  };
+  for (const std::string& level : source.cells.levels) {
+    source.slot_of_level.push_back(slot_of(level));
   }
   return source;
 }
@@ -124,6 +140,24 @@ absl::StatusOr<Table> WithOneHot(const Table& table, std::span<const std::string
   return WithFeatures(table, categories);
 }
 
+std::vector<std::pair<int64_t, int64_t>> CategoriesAndSources(std::span<const Column> columns) {
+  absl::flat_hash_map<std::string, int64_t> by_name;
+  std::vector<std::pair<int64_t, int64_t>> found;
+  for (int64_t i = 0; i < std::ssize(columns); ++i) {
+    const std::string& name = columns[i].name;
+    for (size_t sign = 0; (sign = name.find('=', sign + 1)) != std::string::npos;) {
+      if (by_name.empty()) {
+        for (int64_t j = 0; j < std::ssize(columns); ++j) by_name[columns[j].name] = j;
+      }
+      const auto source = by_name.find(name.substr(0, sign));
+      if (source == by_name.end()) continue;
+      found.emplace_back(i, source->second);
+      break;
+    }
+  }
+  return found;
+}
+
 std::vector<Category> CategoriesIn(const FeatureSpace& space, std::span<const Column> columns) {
   const auto has_sign = [](const std::string& name) { return name.find('=') != std::string::npos; };
   if (std::ranges::none_of(space.names, has_sign)) return {};
@@ -148,6 +182,34 @@ std::vector<Category> CategoriesIn(const FeatureSpace& space, std::span<const Co
 
 absl::StatusOr<Table> WithCategoriesOf(const FeatureSpace& space, const Table& table) {
   return WithFeatures(table, CategoriesIn(space, table.columns()));
+}
+
+std::vector<std::string> NotesOnUnseenCategories(const FeatureSpace& space, const Table& table) {
+  constexpr size_t kMostNotes = 8;
+  std::vector<Column> columns = table.columns();
+  for (const auto& [category, source] : CategoriesAndSources(columns)) {
+    columns[category].name.clear();
+  }
+  std::map<int64_t, absl::flat_hash_map<std::string, int64_t>> known;
+  for (const Category& category : CategoriesIn(space, columns)) {
+    known[category.column][Composed(category.value)] = 0;
+  }
+  std::vector<std::string> notes;
+  for (const auto& [column, slots] : known) {
+    const Source source = SourceOf(table, column, slots);
+    const auto is_unseen = [&](int32_t code) {
+      return source.slot_of_level[code] == kNoSlot && !source.cells.levels[code].empty();
+    };
+    const std::vector<int32_t>& codes = source.cells.codes;
+    const auto first = std::ranges::find_if(codes, is_unseen);
+    if (first == codes.end()) continue;
+    notes.push_back(absl::StrFormat(
+        "%s has a category that the map has not seen, such as %s, in %d of %d rows",
+        DescribeColumn(columns[column].name, column), Quote(source.cells.levels[*first]),
+        std::ranges::count_if(codes, is_unseen), codes.size()));
+    if (notes.size() == kMostNotes) break;
+  }
+  return notes;
 }
 
 }  // namespace som

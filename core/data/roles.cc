@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 
 #include "absl/strings/ascii.h"
 #include "core/data/class_column.h"
 #include "core/data/one_hot.h"
+#include "core/data/text.h"
 
 namespace som {
 namespace {
@@ -48,6 +50,43 @@ bool HoldsWholeNumbers(const Table& table, int64_t column) {
   return any;
 }
 
+bool RisesInWholeNumbers(const Table& table, int64_t column) {
+  constexpr int64_t kFewestRows = 5;
+  double last = -std::numeric_limits<double>::infinity();
+  int64_t known = 0;
+  for (int64_t row = 0; row < table.rows(); ++row) {
+    const double value = table.NumberAt(row, column);
+    if (std::isnan(value)) continue;
+    if (value <= last || value != std::floor(value)) return false;
+    last = value;
+    ++known;
+  }
+  return known >= kFewestRows;
+}
+
+// From the year 2000 to 2050, in seconds, milliseconds, microseconds or nanoseconds.
+bool HoldsUnixTimes(const Table& table, int64_t column) {
+  return std::ranges::any_of(std::array{1.0, 1e3, 1e6, 1e9}, [&](double per_second) {
+    bool any = false;
+    for (int64_t row = 0; row < table.rows(); ++row) {
+      const double seconds = table.NumberAt(row, column) / per_second;
+      if (seconds < 946'684'800 || seconds > 2'524'608'000) return false;
+      any = any || !std::isnan(seconds);
+    }
+    return any;
+  });
+}
+
+bool IsNamedLikeTime(const std::string& name) {
+  constexpr std::array<std::string_view, 8> kWords = {"time",     "timestamp", "ts",   "date",
+                                                      "datetime", "epoch",     "unix", "at"};
+  const auto is_word = [&](const std::string& word) {
+    return std::ranges::count(kWords, word) > 0;
+  };
+  // The first word too, since a unit may follow it.
+  return is_word(LastWord(name)) || is_word(LastWord(name.substr(0, name.find_first_of(" _.(["))));
+}
+
 // For each column, whether it is one of `features`.
 absl::StatusOr<std::vector<bool>> MatchedColumns(const FeatureSpace& features, const Table& table) {
   SOM_ASSIGN_OR_RETURN(const std::vector<int64_t> columns, MatchColumns(features, table));
@@ -78,11 +117,25 @@ bool LooksLikeRowNumber(const Table& table, int64_t column) {
                                        HoldsWholeNumbers(table, column));
 }
 
+bool LooksLikeTime(const Table& table, int64_t column) {
+  const Column& described = table.columns()[column];
+  if (described.text || described.name.empty()) return false;
+  const bool rises = RisesInWholeNumbers(table, column);
+  const bool is_unix = HoldsUnixTimes(table, column);
+  return (rises && is_unix) || ((rises || is_unix) && IsNamedLikeTime(described.name));
+}
+
+bool IsZeroPadded(std::string_view cell) {
+  return cell.size() > 1 && cell[0] == '0' && std::ranges::all_of(cell, absl::ascii_isdigit);
+}
+
 absl::StatusOr<Table> WithoutRowNumbers(const Table& table, const RoleChoices& choices,
                                         const FeatureSpace* features) {
   std::vector<int64_t> suspects = table.ColumnsWith(Role::kFeature);
   const size_t all = suspects.size();
-  std::erase_if(suspects, [&](int64_t column) { return !LooksLikeRowNumber(table, column); });
+  std::erase_if(suspects, [&](int64_t column) {
+    return !LooksLikeRowNumber(table, column) && !LooksLikeTime(table, column);
+  });
   if (suspects.empty()) return table;
   SOM_ASSIGN_OR_RETURN(const auto chosen, ChosenRoles(table.columns(), choices));
   std::vector<bool> needed(chosen.size());
@@ -139,6 +192,43 @@ absl::Status CheckChoicesFit(const FeatureSpace& features, const Table& table,
                    role == Role::kIgnored ? "ignore" : NameOf(*role));
   }
   return absl::OkStatus();
+}
+
+bool InheritRole(Role role, const std::string& name, const RoleChoices& choices,
+                 std::span<Column> columns) {
+  if (name.empty() || !(role == Role::kId ? choices.id : choices.weight).empty()) return false;
+  const auto heir = std::ranges::find_if(columns, [wanted = LooseName(name)](const Column& column) {
+    return LooseName(column.name) == wanted;
+  });
+  if (heir == columns.end()) return false;
+  const auto chosen = ChosenRoles(columns, choices);
+  if (!chosen.ok() || (*chosen)[heir - columns.begin()]) return false;
+  for (Column& column : columns) {
+    if (column.role == role) column.role = Role::kIgnored;
+  }
+  heir->role = role;
+  return true;
+}
+
+absl::StatusOr<Table> WithInheritedRole(Role role, const std::string& name,
+                                        const RoleChoices& choices, const Table& table) {
+  std::vector<Column> columns = table.columns();
+  if (!InheritRole(role, name, choices, columns)) return table;
+  std::vector<Role> roles(columns.size());
+  std::ranges::transform(columns, roles.begin(), &Column::role);
+  return table.WithEachRole(roles);
+}
+
+absl::StatusOr<Table> WithClassColumn(const Table& table, int64_t column) {
+  const std::string& name = table.columns()[column].name;
+  std::vector<Role> roles = RolesOf(table);
+  for (const int64_t other : table.ColumnsWith(Role::kLabel)) {
+    if (other < column || !table.columns()[other].name.starts_with(name)) {
+      roles[other] = Role::kIgnored;
+    }
+  }
+  roles[column] = Role::kLabel;
+  return table.WithEachRole(roles);
 }
 
 absl::StatusOr<Table> WithRolesOfMap(const FeatureSpace& features, const std::string& class_column,

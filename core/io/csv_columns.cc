@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "core/base/parallel.h"
 #include "core/data/one_hot.h"
+#include "core/data/roles.h"
 #include "core/data/text.h"
 
 namespace som {
@@ -17,7 +18,12 @@ void Count(std::string_view row, const CsvDialect& dialect, std::span<Census> ce
   FieldReader fields(row, dialect.syntax);
   Field field;
   for (size_t j = 0; j < census.size() && !fields.done(); ++j) {
+    FieldReader again = fields;
     const auto [kind, value] = dialect.cells.Next(fields, field);
+    if (kind == CellKind::kNumber) {
+      census[j].has_fractions |= value != std::floor(value);
+      census[j].has_padding |= !census[j].has_fractions && IsZeroPadded(again.Next().text);
+    }
     census[j].numbers += kind == CellKind::kNumber;
     census[j].bad_numbers += kind == CellKind::kInfinite || kind == CellKind::kForeign;
     census[j].words += kind == CellKind::kWord;
@@ -39,6 +45,49 @@ std::vector<Column> NamedColumns(const CsvHeader& header, size_t width) {
 bool IsByName(const FeatureSpace* features, std::span<const CsvColumn> plan) {
   return features != nullptr && !features->names.empty() && !plan.empty() &&
          !plan[0].column.name.empty();
+}
+
+// The columns of categories, whose spelling tells `01` from `1`.
+std::vector<bool> CategoryColumns(std::span<const Column> columns, const RoleChoices& choices,
+                                  const FeatureSpace* features) {
+  std::vector<bool> found(columns.size());
+  for (const std::string& choice : choices.one_hot) {
+    for (const int64_t j : FindColumns(columns, choice).value_or(std::vector<int64_t>())) {
+      found[j] = true;
+    }
+  }
+  if (features == nullptr) return found;
+  for (const Category& category : CategoriesIn(*features, columns)) found[category.column] = true;
+  return found;
+}
+
+// Zero-padded whole numbers are codes, unless they are a map's features or all the numbers there
+// are.
+void SetCodesAside(std::span<CsvColumn> plan, std::span<const Census> census,
+                   const RoleChoices& choices, const FeatureSpace* features) {
+  if (features != nullptr && !IsByName(features, plan)) return;
+  std::vector<CsvColumn*> codes;
+  bool has_others = features != nullptr || !choices.one_hot.empty();
+  for (size_t j = 0; j < plan.size(); ++j) {
+    const Column& column = plan[j].column;
+    if (column.text) continue;
+    if (census[j].has_padding && !census[j].has_fractions && !plan[j].needed &&
+        !column.name.empty()) {
+      codes.push_back(&plan[j]);
+    } else if (column.role == Role::kFeature && !census[j].empty()) {
+      has_others = true;
+    }
+  }
+  absl::flat_hash_set<std::string> spared;
+  if (features != nullptr && !codes.empty()) {
+    for (const std::string& name : features->names) spared.insert(LooseName(name));
+  }
+  for (CsvColumn* code : codes) {
+    if (code->column.role == Role::kFeature && !has_others) continue;
+    if (spared.contains(LooseName(code->column.name))) continue;
+    code->is_code = code->column.text = true;
+    code->column.role = Role::kIgnored;
+  }
 }
 
 bool IsWhollyMissing(const Numbers& numbers, int64_t slot) {
@@ -79,6 +128,8 @@ void AssignTextRoles(std::span<CsvColumn> plan, std::span<const TextColumn> text
     if (wants_id && LooksLikeId(column, &planned == plan.data(), values)) {
       column.role = Role::kId;
       wants_id = false;
+    } else if (planned.is_code) {
+      continue;
     } else if (wants_labels && LooksLikeClasses(values)) {
       column.role = Role::kLabel;
     } else {
@@ -105,6 +156,8 @@ std::vector<Census> TakeCensus(Records rows, int64_t stride, size_t width,
       total[j].bad_numbers += part[j].bad_numbers;
       total[j].words += part[j].words;
       total[j].needs_double |= part[j].needs_double;
+      total[j].has_fractions |= part[j].has_fractions;
+      total[j].has_padding |= part[j].has_padding;
     }
   }
   return total;
@@ -124,12 +177,7 @@ absl::StatusOr<std::vector<CsvColumn>> PlanColumns(const CsvHeader& header,
   SOM_ASSIGN_OR_RETURN(auto roles, ChosenRoles(columns, choices));
   if (header.has_row_names && !roles[0]) roles[0] = choices.id.empty() ? Role::kId : Role::kIgnored;
 
-  // A batch of categories that are words may happen to hold only the likes of 7 and x.
-  std::vector<bool> has_words(width);
-  for (const Category& category : features ? CategoriesIn(*features, columns) : std::vector<Category>()) {
-    if (CellReader().Read(category.value).kind != CellKind::kNumber) has_words[category.column] = true;
-  }
-
+  const std::vector<bool> has_categories = CategoryColumns(columns, choices, features);
   std::vector<CsvColumn> plan(width);
   for (size_t j = 0; j < width; ++j) plan[j] = {std::move(columns[j]), roles[j].has_value()};
   absl::flat_hash_set<std::string> needed;
@@ -138,20 +186,25 @@ absl::StatusOr<std::vector<CsvColumn>> PlanColumns(const CsvHeader& header,
   }
   for (size_t j = 0; j < width; ++j) {
     Column& column = plan[j].column;
-    const auto [numbers, bad_numbers, words, needs_double] = census[j];
+    const int64_t numbers = census[j].numbers;
+    const int64_t bad_numbers = census[j].bad_numbers;
+    const int64_t words = census[j].words;
     plan[j].needed = roles[j] == Role::kWeight || roles[j] == Role::kFeature ||
                      (!needed.empty() && needed.contains(WithoutBlanks(column.name)));
     if (plan[j].needed) {
       column.text = false;
-    } else if (roles[j] == Role::kLabel || roles[j] == Role::kId || has_words[j]) {
+    } else if (roles[j] == Role::kLabel || roles[j] == Role::kId || has_categories[j]) {
       column.text = true;
+      plan[j].is_code = has_categories[j] && words == 0;
     } else if (plan[j].chosen || !needed.empty() || !choices.only.empty()) {
       column.text = bad_numbers + words > 0;
     } else {
       column.text = words > numbers + bad_numbers;
     }
-    column.role = roles[j].value_or(column.text || !choices.only.empty() ? Role::kIgnored : Role::kFeature);
+    column.role =
+        roles[j].value_or(column.text || !choices.only.empty() ? Role::kIgnored : Role::kFeature);
   }
+  SetCodesAside(plan, census, choices, features);
   return plan;
 }
 

@@ -18,6 +18,8 @@ struct Census {
   int64_t bad_numbers = 0;  // Infinite, or spelt in another way.
   int64_t words = 0;
   bool needs_double = false;
+  bool has_fractions = false;
+  bool has_padding = false;  // Some number is spelt as 007 is.
 
   bool empty() const { return numbers + bad_numbers + words == 0; }
   // The column is neither clearly numbers nor clearly text, so only all of it can tell.
@@ -30,9 +32,10 @@ std::vector<Census> TakeCensus(Records rows, int64_t stride, size_t width,
 
 struct CsvColumn {
   Column column;
-  bool chosen = false;  // The user gave it its role.
-  bool needed = false;  // It must be numeric, as a weight or as a map's or a chosen feature.
+  bool chosen = false;   // The user gave it its role.
+  bool needed = false;   // It must be numeric, as a weight or as a map's or a chosen feature.
   bool skipped = false;  // Its cells are not read.
+  bool is_code = false;  // Numbers that are read as text, to keep their spelling.
 };
 
 // Names and types. Empty columns without a name at the end of the rows are left out.

@@ -8,6 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "core/base/parallel.h"
 #include "core/data/roles.h"
+#include "core/data/stains.h"
 #include "core/data/text.h"
 #include "core/io/cells.h"
 #include "core/io/fcs.h"
@@ -166,8 +167,23 @@ absl::StatusOr<Table> TableOf(const std::vector<Column>& columns,
 bool NeedsCompensation(const FeatureSpace* features, std::span<const Column> columns) {
   return features != nullptr && std::ranges::any_of(features->names, [&](const std::string& name) {
            return name.starts_with(kCompensatedPrefix) &&
-                  std::ranges::count(columns, name, &Column::name) == 0;
+                  std::ranges::count(columns, ChannelOf(name), &Column::name) == 0;
          });
+}
+
+// A stain that is not text in the file's encoding is left out, since the channel has a name anyway.
+absl::Status AddStains(const FcsSegments& file, const std::string& encoding,
+                       std::span<Column> columns) {
+  for (size_t i = 0; i < columns.size(); ++i) {
+    SOM_ASSIGN_OR_RETURN(const Decoded stain,
+                         ToUtf8(file.ValueOf(absl::StrCat("$P", i + 1, "S")), encoding));
+    std::string& name = columns[i].name;
+    const bool is_new = name != stain.text && name != std::string(kCompensatedPrefix) + stain.text;
+    if (stain.complete && !stain.text.empty() && is_new && !IsTimeChannel(name)) {
+      absl::StrAppend(&name, std::string(kStainSign), stain.text);
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -175,10 +191,11 @@ bool NeedsCompensation(const FeatureSpace* features, std::span<const Column> col
 absl::StatusOr<Table> ReadFcs(std::string_view bytes, const ReadOptions& options,
                               const FeatureSpace* features) {
   SOM_ASSIGN_OR_RETURN(const FcsSegments file, SplitFcs(bytes));
-  SOM_ASSIGN_OR_RETURN(Layout layout,
-                       ReadLayout(file, options.encoding.empty() ? "UTF-8" : options.encoding));
+  const std::string encoding = options.encoding.empty() ? "UTF-8" : options.encoding;
+  SOM_ASSIGN_OR_RETURN(Layout layout, ReadLayout(file, encoding));
   const bool compensates = options.compensate || NeedsCompensation(features, layout.columns);
   if (!compensates && std::ranges::all_of(layout.channels, &Channel::fits_float)) {
+    SOM_RETURN_IF_ERROR(AddStains(file, encoding, layout.columns));
     return TableOf(layout.columns, ReadEvents<float>(file.data, layout));
   }
   const auto events = ReadEvents<double>(file.data, layout);
@@ -189,6 +206,7 @@ absl::StatusOr<Table> ReadFcs(std::string_view bytes, const ReadOptions& options
     }
     SOM_RETURN_IF_ERROR(Compensate(spillover, layout.columns, events->span()));
   }
+  SOM_RETURN_IF_ERROR(AddStains(file, encoding, layout.columns));
   return TableOf(layout.columns, events);
 }
 

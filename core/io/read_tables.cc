@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "core/data/roles.h"
+#include "core/data/stains.h"
 #include "core/data/text.h"
 #include "core/data/text_column_builder.h"
 #include "core/io/read_file.h"
@@ -48,6 +50,28 @@ absl::StatusOr<Table> WithFileColumn(const Table& whole, std::span<const InputFi
   return Table::Create(std::move(columns), whole.numbers(), whole.owner(), std::move(texts));
 }
 
+// A control may lack the stains of the other files, and gets theirs. A channel whose stain differs
+// between files has none.
+absl::Status ShareStains(std::span<Table> tables) {
+  absl::flat_hash_map<std::string, std::string> names;
+  for (const Table& table : tables) {
+    for (const Column& column : table.columns()) {
+      if (StainOf(column.name).empty()) continue;
+      const auto entry = names.try_emplace(std::string(ChannelOf(column.name)), column.name).first;
+      if (entry->second != column.name) entry->second = entry->first;
+    }
+  }
+  for (Table& table : tables) {
+    std::vector<Column> columns = table.columns();
+    for (Column& column : columns) {
+      const auto shared = names.find(std::string(ChannelOf(column.name)));
+      if (shared != names.end()) column.name = shared->second;
+    }
+    SOM_ASSIGN_OR_RETURN(table, Table::Create(std::move(columns), table.numbers(), table.owner()));
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Table> Joined(std::span<const InputFile> files, std::span<const Table> tables,
                              const FeatureSpace* features) {
   if (tables.size() == 1) return tables[0];
@@ -62,13 +86,16 @@ absl::StatusOr<Table> Joined(std::span<const InputFile> files, std::span<const T
 absl::StatusOr<Table> ReadTables(std::span<const InputFile> files, const FeatureSpace* features) {
   std::vector<Table> tables;
   bool labels_are_guessed = true;
+  bool all_fcs = true;
   for (const auto& [bytes, options] : files) {
     const absl::StatusOr<FileContent> content =
         ReadRows(bytes, files.size() > 1 ? ForOneOfSeveral(options) : options, features);
     if (!content.ok()) return InFile(options, content.status());
     tables.push_back(content->rows.vectors);
     labels_are_guessed &= content->format != Format::kSompak;
+    all_fcs &= content->format == Format::kFcs;
   }
+  if (all_fcs) SOM_RETURN_IF_ERROR(ShareStains(tables));
   SOM_ASSIGN_OR_RETURN(const Table whole, Joined(files, tables, features));
   tables.clear();
   absl::StatusOr<Table> table =

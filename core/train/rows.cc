@@ -8,6 +8,39 @@
 #include "core/train/journal.h"
 
 namespace som {
+namespace {
+
+// Each column's weighted mean square. The blocks are fixed, so the threads do not change the bits.
+std::vector<double> MeanSquares(const Samples& samples) {
+  constexpr int64_t kMostBlocks = 64;
+  const MatrixView rows = samples.rows;
+  const int64_t block = std::max<int64_t>(CeilDiv(rows.rows(), kMostBlocks), 1024);
+  MatrixOf<double> squares(CeilDiv(rows.rows(), block), rows.cols());
+  MatrixOf<double> weights(squares.rows(), rows.cols());
+  ParallelFor(rows.rows(), block, [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      const double weight = samples.weights.empty() ? 1 : samples.weights[i];
+      for (int64_t j = 0; j < rows.cols(); ++j) {
+        const double value = rows(i, j);
+        if (std::isnan(value)) continue;
+        squares(begin / block, j) += weight * value * value;
+        weights(begin / block, j) += weight;
+      }
+    }
+  });
+  std::vector<double> means(rows.cols());
+  for (int64_t j = 0; j < rows.cols(); ++j) {
+    double weight = 0;
+    for (int64_t part = 0; part < squares.rows(); ++part) {
+      means[j] += squares(part, j);
+      weight += weights(part, j);
+    }
+    if (weight > 0) means[j] /= weight;
+  }
+  return means;
+}
+
+}  // namespace
 
 std::vector<int64_t> RowsThatCount(const Samples& samples) {
   std::vector<int64_t> rows;
@@ -29,14 +62,19 @@ Samples ToUnitLength(const Samples& samples, std::span<const double> mask) {
     const double most = std::ranges::max(mask);
     std::ranges::transform(mask, weights.begin(), [&](double weight) { return weight / most; });
   }
+  const std::vector<double> usual = MeanSquares(samples);
   const auto scaled = std::make_shared<Matrix>(Matrix::Uninitialized(rows.rows(), rows.cols()));
   ParallelFor(rows.rows(), CeilDiv(1 << 16, rows.cols()), [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
       double squares = 0;
+      double usual_known = 0;
+      double usual_missing = 0;
       for (int64_t j = 0; j < rows.cols(); ++j) {
         const double value = rows(i, j);
         squares += std::isnan(value) ? 0 : weights[j] * value * value;
+        (std::isnan(value) ? usual_missing : usual_known) += weights[j] * usual[j];
       }
+      if (usual_known > 0) squares *= 1 + usual_missing / usual_known;
       const double scale = squares > 0 ? 1 / std::sqrt(squares) : NAN;
       std::ranges::transform(rows.row(i), scaled->row(i).begin(), [&](float value) {
         return static_cast<float>(std::clamp(value * scale, -kLargest, kLargest));

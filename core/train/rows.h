@@ -17,6 +17,7 @@ std::vector<int64_t> RowsThatCount(const Samples& samples);
 
 // Under the cosine metric only a row's direction may count in a mean. Lengths are measured with the
 // mask, scaled to a largest weight of 1. A row of length 0 has no direction and becomes empty.
+// Gaps are taken to hold the share of a row's squared length that their columns' mean squares have.
 Samples ToUnitLength(const Samples& samples, std::span<const double> mask);
 
 // An endless series of rows.

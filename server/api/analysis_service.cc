@@ -3,11 +3,13 @@
 #include "core/analysis/autolabel.h"
 #include "core/analysis/measures.h"
 #include "core/analysis/rewrite.h"
+#include "core/data/roles.h"
 #include "server/api/query.h"
 #include "server/api/services.h"
 #include "server/convert/labels.h"
 #include "server/convert/options.h"
 #include "server/convert/places.h"
+#include "server/convert/revision_roles.h"
 #include "som/v1/analysis_service.grpc.pb.h"
 
 namespace som::server {
@@ -143,6 +145,9 @@ class AnalysisService final : public v1::AnalysisService::Service {
       SOM_ASSIGN_OR_RETURN(const auto absent, AbsentFeatures::Find(query.map().features, added));
       SOM_ASSIGN_OR_RETURN(const Upload upload, Receive(store_, request, *stream));
       SOM_ASSIGN_OR_RETURN(Table table, upload.ToTable(&absent.present()));
+      SOM_ASSIGN_OR_RETURN(const v1::Map summary, store_.maps.Get(request.map()));
+      SOM_ASSIGN_OR_RETURN(table, WithInheritedRole(Role::kId, ColumnWith(Role::kId, summary),
+                                                    FromApi(upload.roles()), table));
       if (request.rewrite() != v1::REWRITE_NORMALIZE) {
         SOM_RETURN_IF_ERROR(absent.CheckPresent(table));
       }

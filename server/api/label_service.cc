@@ -1,4 +1,6 @@
 #include "core/analysis/autolabel.h"
+#include "core/data/class_column.h"
+#include "core/data/roles.h"
 #include "core/data/row_labels.h"
 #include "server/api/hang_up.h"
 #include "server/api/query.h"
@@ -15,6 +17,17 @@ absl::StatusOr<LabelMode> ModeOf(const Request& request) {
   LabelMode mode = LabelMode::kVote;
   SOM_RETURN_IF_ERROR(ReadEnum(request.mode(), mode));
   return mode;
+}
+
+// Unless the call names label columns, the classes are those that training took or would take.
+absl::StatusOr<Table> WithClasses(const Query& query, const v1::Rows& rows, const Table& table) {
+  if (!rows.roles().labels().empty()) return table;
+  const std::optional<int64_t> column = query.ClassColumn(rows, table);
+  if (!column || table.columns()[*column].name.empty()) return table;
+  if (table.columns()[*column].name == query.map().labels.column) {
+    return WithClassColumn(table, *column);
+  }
+  return rows.has_dataset() ? table : WithLikeliestClassesFirst(table);
 }
 
 absl::Status SendLabels(const Map& map, Writer<v1::UnitLabels>& writer) {
@@ -49,7 +62,8 @@ class LabelService final : public v1::LabelService::Service {
       SOM_ASSIGN_OR_RETURN(const Query query, Begin(store_, request, watch.stop()));
       SOM_ASSIGN_OR_RETURN(const Table table, ReceiveTable(store_, query, request, *reader));
       SOM_ASSIGN_OR_RETURN(const Matches matches, query.Winners(table));
-      UnitLabels labels = som::LabelUnits(table, matches, query.grid().units(), mode);
+      SOM_ASSIGN_OR_RETURN(const Table classed, WithClasses(query, request.rows(), table));
+      UnitLabels labels = som::LabelUnits(classed, matches, query.grid().units(), mode);
       if (labels.empty()) {
         return Invalid("no row has both a label and a value; name the label column with --label");
       }

@@ -1,8 +1,10 @@
+#include "core/data/roles.h"
 #include "core/plot/plot.h"
 #include "google/protobuf/util/time_util.h"
 #include "server/api/query.h"
 #include "server/api/services.h"
 #include "server/convert/options.h"
+#include "server/convert/revision_roles.h"
 #include "som/v1/picture_service.grpc.pb.h"
 
 namespace som::server {
@@ -65,7 +67,11 @@ absl::StatusOr<plot::Context> ContextOf(Store& store, const Query& query, const 
     SOM_ASSIGN_OR_RETURN(context.rows, TrainingRows(store, summary));
     context.rows_are_training = true;
   }
-  if (context.rows) context.class_column = query.ClassColumn(request.rows(), *context.rows);
+  if (!context.rows) return context;
+  SOM_ASSIGN_OR_RETURN(context.rows,
+                       WithInheritedRole(Role::kId, ColumnWith(Role::kId, summary),
+                                         FromApi(request.rows().roles()), *context.rows));
+  context.class_column = query.ClassColumn(request.rows(), *context.rows);
   return context;
 }
 

@@ -3,12 +3,16 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "core/analysis/answer_columns.h"
 #include "core/analysis/projection_file.h"
+#include "core/data/roles.h"
 #include "core/io/file_stream.h"
 #include "server/api/query.h"
+#include "server/convert/options.h"
 #include "server/convert/projection.h"
+#include "server/convert/revision_roles.h"
 #include "server/metrics.h"
 
 namespace som::server {
@@ -136,7 +140,12 @@ absl::Status ProjectToFile(Store& store, Reader<v1::WriteProjectionRequest>& rea
   Reply reply(store, file.writer(), writer);
   Batches batches(store, query, AnswerWidth(placer), request.rows().roles());
   const auto send = [&](std::string_view bytes) { return reply.Append(bytes); };
-  const auto answer = [&](const RowBatch& batch) {
+  SOM_ASSIGN_OR_RETURN(const v1::Map summary, store.maps.Get(request.project().map()));
+  const std::string id = ColumnWith(Role::kId, summary);
+  const RoleChoices choices = FromApi(request.rows().roles());
+  const auto answer = [&](RowBatch batch) {
+    std::vector<Column> columns(batch.columns.begin(), batch.columns.end());
+    if (InheritRole(Role::kId, id, choices, columns)) batch.columns = columns;
     CountProjectedRows(batch.table.rows());
     return file.Add(batch, batches.file_name(), send, stop);
   };

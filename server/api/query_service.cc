@@ -1,5 +1,6 @@
 #include "core/analysis/answer_columns.h"
 #include "core/analysis/umatrix.h"
+#include "core/data/one_hot.h"
 #include "core/io/row_batch.h"
 #include "server/api/hang_up.h"
 #include "server/api/projection_call.h"
@@ -46,6 +47,9 @@ absl::StatusOr<v1::Quality> Judge(const Query& query, const v1::QualityRequest& 
   const Quality measured = MeasureQuality(query.map(), matches, adjacency);
   SOM_RETURN_IF_ERROR(CheckJudged(measured));
   v1::Quality quality = ToApi(measured);
+  for (const std::string& note : NotesOnUnseenCategories(query.map().features, table)) {
+    quality.add_notes(note);
+  }
   SOM_RETURN_IF_ERROR(AddScore(query, request.rows(), table, matches, quality));
   if (query.map().distance_quantiles.empty() && !request.has_quantile()) return quality;
   const double quantile = request.has_quantile() ? request.quantile() : kDefaultAnomalyQuantile;

@@ -71,7 +71,9 @@ v1::ColumnSummary Summarize(std::span<const Column> columns) {
   int others = 0;
   for (int64_t i = 0; i < std::ssize(columns); ++i) {
     int& seen = columns[i].role == Role::kFeature ? features : others;
-    if (++seen <= kListedColumns) *summary.add_first() = ToApi(columns[i], i);
+    // Later calls take the id and the weight from here.
+    const bool is_single = columns[i].role == Role::kId || columns[i].role == Role::kWeight;
+    if (++seen <= kListedColumns || is_single) *summary.add_first() = ToApi(columns[i], i);
   }
   summary.set_count(features + others);
   summary.set_feature_count(features);

@@ -35,6 +35,13 @@ def with_column(name, values):
         ("n", range(1, 7), False),
         ("Sample Number", [4, 4, 9, "NA", 2], False),
         ("PassengerId", [40, 17, 93], False),
+        ("zip", ["01067", "25673", "01067"], False),
+        ("n", range(1_700_000_000, 1_700_000_360, 60), False),
+        ("time_ms", range(10, 70, 10), False),
+        ("ts", [1_700_000_060_000, 1_700_000_000_000, 1_700_000_060_000], False),
+        ("reaction time", [310, 280, 455, 390, 512], True),
+        ("revenue", [1_700_000_060, 1_200_000_000, 1_900_000_000], True),
+        ("n", ["01.5", "02", "10"], True),
         ("n", [1, 2, 3], True),
         ("n", [1, 2, 3, 4, 6, 5], True),
         ("year", range(2001, 2007), True),
@@ -125,3 +132,59 @@ def test_the_class_column_is_named(som):
     note = "no row's label is among the map's classes"
     assert note in som("quality", "birds", "birds.csv", "--label", "species")
     assert note not in som("quality", "birds", "birds.csv")
+
+
+def test_a_code_is_a_feature_on_request(som):
+    rows = som.write("rows.csv", with_column("hour", ["07", "12", "09"]))
+    trained = som.json("train", rows, "--feature", "hour")
+    assert features(som, "rows") == ["x", "hour"]
+    error = som.json("quality", "rows", rows)["quantization_error"]
+    assert error == pytest.approx(trained["quantization_error"])
+
+
+def test_labelling_keeps_the_class_column(som):
+    rows = som.write("birds.csv", BIRDS)
+    trained = som.json("train", rows)["labels"]
+    assert trained["column"] == "species"
+    assert som.json("label", "birds", rows)["labels"] == trained
+    assert som.json("label", "birds", rows, "--label", "study")["labels"]["column"] == "study"
+
+
+CUSTOMERS = "x,Kunde,y,w\n" + "".join(
+    f"{i * i % 7}.5,{i * 7 + 3:05},{i % 5},{i % 3 * 4 + 1}\n" for i in range(20)
+)
+
+
+def test_a_map_remembers_its_id_column(som):
+    rows = som.write("rows.csv", CUSTOMERS)
+    som("train", rows, "--id", "Kunde")
+    for command in ["project", "fill"]:
+        printed = som(command, "rows", rows)
+        assert "00003," in printed
+        assert printed == som(command, "rows", rows, "--id", "Kunde")
+    assert "Kunde" not in som("project", "rows", rows, "--ignore", "Kunde")
+    som("report", "rows", rows, "-o", "found.html")
+    som("report", "rows", rows, "--id", "Kunde", "-o", "named.html")
+    assert (som.folder / "found.html").read_text() == (som.folder / "named.html").read_text()
+
+
+def test_training_goes_on_with_the_maps_weights(som):
+    rows = som.write("rows.csv", CUSTOMERS)
+    som("train", rows, "--weight", "w")
+
+    def error(*options):
+        return som.json("train", rows, "--init-from", "rows@1", *options)["quantization_error"]
+
+    assert error() == error("--weight", "w") != error("--ignore", "w")
+
+
+def test_training_and_quality_take_several_files(som):
+    files = som.write("a.csv", CUSTOMERS), som.write("b.csv", CUSTOMERS)
+    assert int(som.json("train", *files)["rows"]) == 40
+    assert int(som.json("quality", "a", *files)["rows"]) == 40
+
+
+def test_quality_counts_unseen_categories(som):
+    som("train", som.write("rows.csv", with_column("k", "ababab")), "--one-hot", "k")
+    printed = som("quality", "rows", som.write("new.csv", with_column("k", "ABcc")))
+    assert 'has not seen, such as "c", in 2 of 4 rows' in printed

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "core/data/column_notes.h"
 #include "core/data/one_hot.h"
 #include "tests/core/io/fixtures.h"
@@ -41,6 +43,56 @@ TEST(OneHot, AMapKeepsItsCategoriesAndAnUnseenOneIsNoneOfThem) {
   };
   EXPECT_THAT(rows("n,k\n1.0,a b\n2,new\n"), ElementsAre(1, 0, 1, 0, 0, 0));
   EXPECT_THAT(rows("n,k\n1,x\n"), ElementsAre(0, 1, 1));
+}
+
+std::vector<float> ValuesFor(const FeatureSpace& space, const Table& table) {
+  const Samples samples = ToSamples(space, table).value();
+  return {samples.rows.values().begin(), samples.rows.values().end()};
+}
+
+TEST(OneHot, AnotherLetterCaseCountsWhereOneCategoryFits) {
+  const FeatureSpace space{{"k=True", "k=ab", "k=AB"}, {{}, {}, {}}};
+  const Table table = Read("k,z\nTRUE,1\nAB,1\nAb,1\nNA,1\n", {}, &space);
+  std::vector<float> values = ValuesFor(space, table);
+  values.resize(9);
+  EXPECT_THAT(values, ElementsAre(1, 0, 0, 0, 0, 1, 0, 0, 0));
+  EXPECT_THAT(NotesOnUnseenCategories(space, table),
+              ElementsAre(HasSubstr("such as \"Ab\", in 1 of 4 rows")));
+}
+
+TEST(OneHot, KeepsTheSpellingOfNumbers) {
+  const Table table = Read("zip,a\n01,1\n1,1\n1.1,1\n1.10,1\n007,1\n",
+                           {.roles = {.ignore = {"a"}, .one_hot = {"zip"}}});
+  const FeatureSpace space = FitFeatureSpace(table, NormalizeMethod::kNone).value();
+  EXPECT_THAT(space.names, ElementsAre("zip=007", "zip=01", "zip=1", "zip=1.1", "zip=1.10"));
+  EXPECT_THAT(ValuesFor(space, Read("zip,a\n01,1\n", {}, &space)), ElementsAre(0, 1, 0, 0, 0));
+  const std::vector<std::string> names = {"zip"};
+  EXPECT_THAT(ValuesFor(space, Table::FromMatrix(Matrix(1, 1, 7), names).value()),
+              ElementsAre(1, 0, 0, 0, 0));
+}
+
+TEST(OneHot, IsNormalisedOnlyWhereItsColumnIsNamed) {
+  const Table table = Read("a,k\n2,u\n4,v\n6,v\n", {.roles = {.one_hot = {"k"}}});
+  const auto first_row = [&](const std::vector<NormalizeRule>& rules) {
+    const FeatureSpace space = FitFeatureSpace(table, NormalizeMethod::kVar, rules).value();
+    std::vector<float> values = ValuesFor(space, table);
+    values.resize(3);
+    return values;
+  };
+  EXPECT_THAT(first_row({}), ElementsAre(-1, 1, 0));
+  NormalizeRule rule;
+  rule.chain = {{NormalizeMethod::kVar}};
+  EXPECT_THAT(first_row({rule}), ElementsAre(-1, 1, 0));
+  rule.columns = {"k"};
+  EXPECT_FLOAT_EQ(first_row({rule})[1], 2 / std::sqrt(3.0F));
+}
+
+TEST(OneHot, AColumnStandsForItsCategories) {
+  const Table table = Read("a,k\n2,u\n4,v\n", {.roles = {.one_hot = {"k"}}});
+  EXPECT_THAT(table.WithRoles({.ignore = {"k"}})->ColumnsWith(Role::kFeature), ElementsAre(0));
+  EXPECT_THAT(table.WithRoles({.only = {"k"}})->ColumnsWith(Role::kFeature), ElementsAre(2, 3));
+  const std::vector<Column> features = {{"a"}, {"k=u"}, {"k=v"}};
+  EXPECT_THAT(FindColumns(features, "k").value(), ElementsAre(1, 2));
 }
 
 TEST(Classes, ComeFromTheColumnThatExplainsTheFeatures) {

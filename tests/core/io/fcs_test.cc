@@ -55,6 +55,29 @@ TEST(Fcs, ToleratesWhatInstrumentsWrite) {
   EXPECT_EQ(Show(Read(file + data + "PK\x03\x04")), expected);
 }
 
+TEST(Fcs, AChannelGoesByItsNameOrItsStain) {
+  const std::string file =
+      Fcs(TwoFloats("$P1S/CD4/$P2S/B/$SPILLOVER/2,B,A,1,0,0,1/"), Floats({1, 2, 3, 4}));
+  for (const char* choice : {"A", "cd4", "CD*", "[A]", "A::CD4"}) {
+    EXPECT_EQ(Show(Read(file, {.roles = {.only = {choice}}})), "A::CD4:feature=1|3 B:ignored=2|4");
+  }
+  EXPECT_EQ(Show(Read(file, {.compensate = true})), "Comp-A::CD4:feature=1|3 Comp-B:feature=2|4");
+  const FeatureSpace space{{"B", "A::CD4"}, {{}, {}}};
+  EXPECT_EQ(MatchColumns(space, Read(Fcs(TwoFloats(), Floats({1, 2, 3, 4})))).value(),
+            (std::vector<int64_t>{1, 0}));
+}
+
+TEST(Fcs, FilesShareTheStainsThatTheyAgreeOn) {
+  std::vector<InputFile> files;
+  for (const char* stains : {"", "$P1S/CD4/$P2S/CD8/", "$P2S/CD3/"}) {
+    const auto file = std::make_shared<std::string>(Fcs(TwoFloats(stains), Floats({1, 2, 3, 4})));
+    Bytes& bytes = files.emplace_back().bytes;
+    bytes.view = *file;
+    bytes.owner = file;
+  }
+  EXPECT_EQ(ListNames(ReadTables(files).value().columns()), R"("A::CD4", "B", "file")");
+}
+
 TEST(Fcs, CompensatesOnRequestAndForAMapThatWas) {
   // The true events (8, 4) and (0, 2), where B spills a quarter into A.
   const std::string file = Fcs(TwoFloats("$SPILLOVER/2,B,A,1,0.25,0,1/"), Floats({9, 4, 0.5, 2}));

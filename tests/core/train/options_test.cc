@@ -4,6 +4,7 @@
 
 #include "core/analysis/projector.h"
 #include "core/io/archive.h"
+#include "core/train/rows.h"
 #include "core/train/train.h"
 #include "gmock/gmock.h"
 #include "tests/core/support/reference.h"
@@ -198,9 +199,23 @@ TEST(Metrics, CosineHeedsOnlyTheDirectionsOfRows) {
                                .algorithm = algorithm,
                                .metric = Metric::kCosine};
     const TrainResult result = Train(Table::FromMatrix(stretched).value(), options).value();
-    EXPECT_TRUE(result.map == Train(Table::FromMatrix(rows).value(), options).value().map);
+    Map expected = Train(Table::FromMatrix(rows).value(), options).value().map;
+    // The row of zeros is measured, so its distance of 1 is in the baseline for anomalies.
+    EXPECT_EQ(result.map.distance_quantiles.back(), 1);
+    expected.distance_quantiles = result.map.distance_quantiles;
+    EXPECT_TRUE(result.map == expected);
     EXPECT_EQ(result.quality.empty_rows, 0);
   }
+}
+
+TEST(Metrics, CosineDoesNotInflateARowThatLacksALargeColumn) {
+  // The columns' mean squares are 9 and 1600, as in each whole row.
+  Matrix rows(3, 2, 3);
+  rows(0, 1) = rows(1, 1) = 40;
+  rows(2, 1) = NAN;
+  const Samples scaled = ToUnitLength({.rows = rows.view()}, {});
+  for (int64_t i = 0; i < 3; ++i) EXPECT_FLOAT_EQ(scaled.rows(i, 0), 3 / std::sqrt(1609.0F));
+  EXPECT_TRUE(std::isnan(scaled.rows(2, 1)));
 }
 
 TEST(Training, RefusesCombinationsThatMakeNoSense) {
