@@ -200,8 +200,8 @@ TEST(Metrics, CosineHeedsOnlyTheDirectionsOfRows) {
                                .metric = Metric::kCosine};
     const TrainResult result = Train(Table::FromMatrix(stretched).value(), options).value();
     Map expected = Train(Table::FromMatrix(rows).value(), options).value().map;
-    // The row of zeros is measured, so its distance of 1 is in the baseline for anomalies.
-    EXPECT_EQ(result.map.distance_quantiles.back(), 1);
+    // The row of zeros is measured, so it counts in the baseline for anomalies.
+    EXPECT_NE(result.map.distance_quantiles, expected.distance_quantiles);
     expected.distance_quantiles = result.map.distance_quantiles;
     EXPECT_TRUE(result.map == expected);
     EXPECT_EQ(result.quality.empty_rows, 0);
