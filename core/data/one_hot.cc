@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "core/base/parallel.h"
 #include "core/data/text.h"
 
@@ -122,7 +123,8 @@ absl::Status AddCategories(const Table& table, int64_t column, std::vector<Categ
   for (std::string& value : values) value = Composed(value);
   std::ranges::sort(values);
   values.erase(std::unique(values.begin(), values.end()), values.end());
-  for (const std::string& value : values) categories.push_back({column, name + '=' + value, value});
+  for (const std::string& value : values)
+    categories.push_back({column, absl::StrCat(name, "=", value), value});
   return absl::OkStatus();
 }
 

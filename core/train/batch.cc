@@ -82,7 +82,7 @@ absl::Status TrainBatch(const Samples& samples, const ColumnSummary& summary, Jo
                        MakeEngine(input, result.resolved.device));
   result.resolved.device = engine->device();
 
-  const absl::Status status = [&]() -> absl::Status {
+  absl::Status status = [&]() -> absl::Status {
     SOM_RETURN_IF_ERROR(RunEpochs(input, summary, *engine, journal, stop, map));
     if (map.measure.metric == Metric::kCosine) return absl::OkStatus();
     SOM_ASSIGN_OR_RETURN(result.matches,

@@ -1,10 +1,13 @@
 #include "server/jobs/submission.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "core/data/roles.h"
 #include "core/io/archive.h"
 #include "core/train/cost.h"
 #include "server/convert/options.h"
+#include "server/convert/revision_roles.h"
 #include "server/convert/summaries.h"
 #include "server/jobs/training.h"
 #include "server/jobs/trials.h"
@@ -90,6 +93,22 @@ absl::Status Insert(Store& store, const Uploads& uploads, const std::string& req
   return store.jobs.Insert(record, request_id);
 }
 
+// Training that goes on from a map keeps its id and weight columns. They are settled now, since the
+// map may be gone when the job runs.
+absl::StatusOr<v1::RoleChoices> WithRolesOfStart(Store& store, const v1::JobSpec& spec,
+                                                 const Table& table, v1::RoleChoices roles) {
+  if (!spec.has_init_map()) return roles;
+  SOM_ASSIGN_OR_RETURN(const v1::Map start, store.maps.Get(spec.init_map()));
+  const RoleChoices chosen = FromApi(roles);
+  std::vector<Column> columns = table.columns();
+  for (const Role role : {Role::kId, Role::kWeight}) {
+    if (!InheritRole(role, ColumnWith(role, start), chosen, columns)) continue;
+    *(role == Role::kId ? roles.mutable_id() : roles.mutable_weight()) =
+        std::ranges::find(columns, role, &Column::role)->name;
+  }
+  return roles;
+}
+
 }  // namespace
 
 absl::StatusOr<JobRecord> PlanJob(Store& store, const Submission& submission, int threads) {
@@ -113,7 +132,8 @@ absl::StatusOr<JobRecord> PlanJob(Store& store, const Submission& submission, in
 
   record.job.set_state(v1::JOB_STATE_QUEUED);
   record.job.set_dataset(submission.dataset);
-  *record.job.mutable_roles() = submission.roles;
+  SOM_ASSIGN_OR_RETURN(*record.job.mutable_roles(),
+                       WithRolesOfStart(store, spec, table, submission.roles));
   *record.job.mutable_create_time() = Now();
   return record;
 }

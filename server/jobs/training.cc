@@ -8,7 +8,6 @@
 #include "core/data/roles.h"
 #include "core/io/archive.h"
 #include "server/convert/options.h"
-#include "server/convert/revision_roles.h"
 #include "server/convert/summaries.h"
 #include "server/jobs/trials.h"
 
@@ -26,19 +25,6 @@ absl::StatusOr<Start> LoadStart(Store& store, const JobRecord& record) {
                   .lattice = grid.lattice,
                   .neighborhood = grid.neighborhood,
                   .normalized = record.job.spec().init_codebook().normalized()};
-}
-
-// Training that goes on from a map keeps its id and weight columns.
-absl::StatusOr<Table> WithRolesOfStart(Store& store, const v1::JobSpec& spec,
-                                       const RoleChoices& choices, Table table) {
-  if (!spec.has_init_map()) return table;
-  const absl::StatusOr<v1::Map> start = store.maps.Get(spec.init_map());
-  if (absl::IsNotFound(start.status())) return table;
-  SOM_RETURN_IF_ERROR(start.status());
-  for (const Role role : {Role::kId, Role::kWeight}) {
-    SOM_ASSIGN_OR_RETURN(table, WithInheritedRole(role, ColumnWith(role, *start), choices, table));
-  }
-  return table;
 }
 
 // A damaged checkpoint costs only time, since the result is the same without it.
@@ -73,7 +59,6 @@ absl::StatusOr<StagedRevision> RunJob(Store& store, JobRun& run) {
   SOM_ASSIGN_OR_RETURN(TrainOptions options, FromApi(job.spec().options()));
   SOM_ASSIGN_OR_RETURN(Start start, LoadStart(store, record));
   SOM_ASSIGN_OR_RETURN(table, FitToStart(table, choices, start));
-  SOM_ASSIGN_OR_RETURN(table, WithRolesOfStart(store, job.spec(), choices, table));
   std::optional<v1::Tuning> tuning;
   if (job.spec().has_tune()) {
     SOM_ASSIGN_OR_RETURN(tuning, RunTrials(table, run, options));

@@ -35,19 +35,24 @@ def test_an_empty_row_has_no_layer(som):
 @pytest.mark.parametrize(
     ("flags", "lost"),
     [
-        ("--normalize none", ""),
-        ("--normalize none --normalize 1=log", "the normalisation"),
-        ("--mask 1,1,2,2 --shape cyl", "the normalisation, the mask, the wrapping"),
-        ("--metric cosine", "the metric"),
+        ("--normalize none", []),
+        ("--normalize none --normalize 1=log", ["normalisation"]),
+        ("--mask 1,1,2,2 --shape cyl", ["normalisation", "mask", "wrapping"]),
+        ("--metric cosine", ["metric"]),
     ],
 )
 def test_an_export_says_what_it_loses(som, flags, lost):
     som("train", IRIS, *flags.split())
     som("train", IRIS, "--init-from", "iris")
-    for revision, file in [("iris@1", "t.cod"), ("iris@2", "t.npy")]:
+    for revision, file, always in [
+        ("iris@1", "t.cod", []),
+        ("iris@2", "t.npy", ["column names", "size", "lattice", "labels"]),
+    ]:
         done = som.attempt("map", "export", revision, "-o", file)
         assert done.returncode == 0
-        assert done.stderr.rpartition(": ")[2].strip() == lost
+        named = done.stderr.rpartition(": ")[2].strip().split(", ")
+        expected = [*lost, *always, "quantiles for anomalies"]
+        assert sorted(named) == sorted(f"the {part}" for part in expected)
 
 
 def test_fill_suggests_add_and_takes_a_list(som):

@@ -176,6 +176,7 @@ def test_training_goes_on_with_the_maps_weights(som):
         return som.json("train", rows, "--init-from", "rows@1", *options)["quantization_error"]
 
     assert error() == error("--weight", "w") != error("--ignore", "w")
+    assert som.json("job", "show", "2")["roles"]["weight"] == "w"  # It would outlast the map.
 
 
 def test_training_and_quality_take_several_files(som):
