@@ -78,8 +78,7 @@ absl::StatusOr<Table> PackedTexts::JoinTo(const Table& numbers, const RoleChoice
   for (const Column& column : AssignRoles(plan, joined.numbers(), joined.texts(), features)) {
     roles.push_back(column.role);
   }
-  SOM_ASSIGN_OR_RETURN(const Table table, joined.WithEachRole(roles));
-  return WithoutRowNumbers(table, choices, features);
+  return joined.WithEachRole(roles);
 }
 
 }  // namespace som::server

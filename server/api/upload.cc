@@ -125,6 +125,7 @@ absl::StatusOr<Table> Upload::ToTable(const FeatureSpace* features) const {
                          kind_ == v1::Rows::kPacked ? Unpack() : store_->datasets.Open(dataset_));
     if (kind_ == v1::Rows::kPacked) {
       SOM_ASSIGN_OR_RETURN(table, packed_.texts.JoinTo(table, choices, features));
+      SOM_ASSIGN_OR_RETURN(table, WithoutRowNumbers(table, choices, features));
     }
     SOM_ASSIGN_OR_RETURN(table, WithChoices(table, choices, features, kind_ == v1::Rows::kPacked));
   }
@@ -135,7 +136,14 @@ absl::StatusOr<Table> Upload::ToTable(const FeatureSpace* features) const {
 absl::StatusOr<Codebook> Upload::ToCodebook() const {
   if (files_.size() > 1) return Invalid("a codebook is one file, not %d", files_.size());
   if (!files_.empty()) return ReadCodebook(files_[0].bytes, files_[0].options);
-  SOM_ASSIGN_OR_RETURN(Table vectors, ToTable());
+  const bool is_packed = kind_ == v1::Rows::kPacked;
+  SOM_ASSIGN_OR_RETURN(Table vectors, is_packed ? Unpack() : ToTable());
+  if (is_packed) {
+    // A column of prototypes that happens to count the units is a feature all the same.
+    const RoleChoices choices = FromApi(roles_);
+    SOM_ASSIGN_OR_RETURN(vectors, packed_.texts.JoinTo(vectors, choices, nullptr));
+    SOM_ASSIGN_OR_RETURN(vectors, WithChoices(vectors, choices, nullptr, true));
+  }
   return Codebook{.vectors = std::move(vectors)};
 }
 

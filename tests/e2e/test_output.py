@@ -50,7 +50,7 @@ def test_an_export_says_what_it_loses(som, flags, lost):
     ]:
         done = som.attempt("map", "export", revision, "-o", file)
         assert done.returncode == 0
-        named = done.stderr.rpartition(": ")[2].strip().split(", ")
+        named = done.stderr.rpartition(": ")[2].partition(";")[0].split(", ")
         expected = [*lost, *always, "quantiles for anomalies"]
         assert sorted(named) == sorted(f"the {part}" for part in expected)
 

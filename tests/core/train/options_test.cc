@@ -160,7 +160,11 @@ TEST(Snapshots, AreTheMapsThatShorterTrainingsGiveAndOutliveSaving) {
   for (const Algorithm algorithm : {kBatch, kSequential}) {
     Map map = train(algorithm, 70, {70, 2, 0, 45, 2});
     for (const int64_t step : {0, 2, 45, 70}) {
-      EXPECT_TRUE(AtSnapshot(map, step).value() == train(algorithm, step, {}));
+      Map shorter = train(algorithm, step, {});
+      // The baseline for anomalies is measured only at the end, so a snapshot has none.
+      shorter.distance_quantiles.clear();
+      shorter.outlying_units.clear();
+      EXPECT_TRUE(AtSnapshot(map, step).value() == shorter);
     }
     EXPECT_THAT(AtSnapshot(map, 3).status().ToString(), HasSubstr("it has them at 0 2 45 70"));
 
