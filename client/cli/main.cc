@@ -1,6 +1,8 @@
 #include <malloc.h>
 
 #include <clocale>
+#include <cstdio>
+#include <cstdlib>
 
 #include "client/cli/command.h"
 #include "client/cli/output.h"
@@ -58,5 +60,8 @@ int main(int argc, char** argv) {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
   std::setlocale(LC_CTYPE, "C.UTF-8");
-  return som::cli::Command::Main(argc, argv, som::cli::Declare);
+  const int status = som::cli::Command::Main(argc, argv, som::cli::Declare);
+  // After TLS, an exit handler of newer gRPC would wait 2 s for a shutdown that never comes.
+  std::fflush(nullptr);
+  std::quick_exit(status);
 }

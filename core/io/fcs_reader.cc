@@ -139,7 +139,7 @@ absl::StatusOr<Layout> ReadLayout(const FcsSegments& file, const std::string& en
 
 template <typename T>
 std::shared_ptr<MatrixOf<T>> ReadEvents(std::string_view data, const Layout& layout) {
-  const auto events = std::make_shared<MatrixOf<T>>(
+  auto events = std::make_shared<MatrixOf<T>>(
       MatrixOf<T>::Uninitialized(layout.events, std::ssize(layout.channels)));
   ParallelFor(layout.events, CeilDiv(1 << 18, layout.event_bytes), [&](int64_t begin, int64_t end) {
     const char* stored = data.data() + begin * layout.event_bytes;

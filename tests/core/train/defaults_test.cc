@@ -82,7 +82,7 @@ TEST(Schedule, HasTheToolboxsRatesInSequentialTraining) {
         ResolvePhases({.algorithm = Algorithm::kSequential}, GridOf(each), each["n"], true);
     for (const auto& [phase, name] : {std::pair(phases.at(0), "rough"), {phases.at(1), "fine"}}) {
       EXPECT_EQ(phase.rate.value(), each["out"][name]["alpha_ini"]);
-      EXPECT_EQ(NameOf(phase.decay.value()), each["out"][name]["alpha_type"]);
+      EXPECT_EQ(NameOf(phase.decay.value()), each["out"][name]["alpha_type"].get<std::string>());
     }
   }
   EXPECT_EQ(sequential, 42);
