@@ -125,6 +125,7 @@ class JsonLinesWriter final : public ResultWriter {
   static void Append(const ResultColumn& column, Value value, std::string& line) {
     if (IsNone(value)) {
       line += "null";
+      // NOLINTNEXTLINE(bugprone-branch-clone): the discarded branches look alike to it.
     } else if constexpr (std::is_same_v<Value, int64_t>) {
       AppendCount(value, line);
     } else if constexpr (std::is_same_v<Value, double>) {
