@@ -15,7 +15,7 @@ bool ComesBefore(const std::string& a, const std::string& b) {
   const auto rank = [](const std::string& name) {
     double number = 0;
     const bool is_number = absl::SimpleAtod(name, &number) && std::isfinite(number);
-    return std::tuple(!is_number, is_number ? number : 0, std::string_view(name));
+    return std::make_tuple(!is_number, is_number ? number : 0, std::string_view{name});
   };
   return rank(a) < rank(b);
 }

@@ -82,7 +82,8 @@ void DrawFitted(Canvas& canvas, const std::string& text, Point at, Font font, do
 
 }  // namespace
 
-Sheet::Sheet(std::vector<Panel> panels, Size extent, SheetText text, std::optional<int32_t> across)
+Sheet::Sheet(std::vector<Panel> panels, Size extent, const SheetText& text,
+             std::optional<int32_t> across)
     : extent_(extent), size_{0, kMargin} {
   std::vector<Key> keys;
   std::vector<Panel> major;

@@ -18,7 +18,8 @@ struct SheetText {
 class Sheet {
  public:
   // `extent` is that of the tiling, in steps.
-  Sheet(std::vector<Panel> panels, Size extent, SheetText text, std::optional<int32_t> across);
+  Sheet(std::vector<Panel> panels, Size extent, const SheetText& text,
+        std::optional<int32_t> across);
 
   Size size() const { return size_; }
   void Draw(Canvas& canvas, Palette palette) const;
