@@ -30,10 +30,10 @@ CLI::Option* AddNumber(CLI::App& app, const char* name, T& target, const char* k
   using Number = std::conditional_t<std::is_integral_v<T>, T, double>;
   return app
       .add_option_function<Number>(
-          name, [&target](Number value) { target = T(value); }, help)
+          name, [&target](Number value) { target = static_cast<T>(value); }, help)
       ->type_name(kind)
       ->check(check)
-      ->default_function([&target] { return absl::StrCat(target / T(1)); });
+      ->default_function([&target] { return absl::StrCat(target / static_cast<T>(1)); });
 }
 
 void AddSize(CLI::App& app, const char* name, int64_t& target, int64_t least_mib,

@@ -5,6 +5,7 @@
 
 #include <csignal>
 
+#include "absl/strings/str_cat.h"
 #include "server/flags.h"
 #include "server/guard.h"
 #include "server/library_logs.h"
@@ -40,7 +41,7 @@ void SetUpProcess() {
 
 int ReportHealth(const ServerOptions& options) {
   const absl::Status health = Probe(options);
-  if (!health.ok()) LogError(std::string(health.message()));
+  if (!health.ok()) LogError(absl::StrCat(health.message()));
   return health.ok() ? 0 : 1;
 }
 

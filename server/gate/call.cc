@@ -143,7 +143,7 @@ absl::Status Call::ReasonForCut(absl::StatusCode code) const {
 // Unlike TryCancel, this tells the client why.
 void Call::Cut(const absl::Status& reason) {
   grpc_call_cancel_with_status(context_.c_call(), static_cast<grpc_status_code>(reason.code()),
-                               std::string(reason.message()).c_str(), nullptr);
+                               absl::StrCat(reason.message()).c_str(), nullptr);
 }
 
 void Call::Record() const {
@@ -160,7 +160,7 @@ void Call::Record() const {
                       {"peer", context_.peer()}};
   if (grant_.line > 0) fields.emplace_back("token_line", grant_.line);
   // Other messages may quote the users' data.
-  if (level == LogLevel::kError) fields.emplace_back("error", std::string(outcome_.message()));
+  if (level == LogLevel::kError) fields.emplace_back("error", absl::StrCat(outcome_.message()));
   Log(level, "call", fields);
 }
 
